@@ -1,0 +1,1 @@
+"""Reading and writing users' files, the corpus registry, splits and audits."""

@@ -1,0 +1,100 @@
+"""Labelled examples and datasets, for both tasks."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from dravida.data.names import label_spellings
+from dravida.text.normalization import normalize
+
+SPLITS = ("train", "validation", "test")
+
+
+class Example(msgspec.Struct, gc=False):
+    """A text and its label, or a sentence's words and their tags."""
+
+    input: Any
+    label: Any
+    id: str
+    languages: list[str] | None = None
+
+    @property
+    def text(self) -> str:
+        return self.input if isinstance(self.input, str) else " ".join(self.input)
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.label] if isinstance(self.label, str) else self.label
+
+    def fingerprint(self) -> int:
+        """The same for texts that differ only in case, spacing or Unicode spelling."""
+        return int.from_bytes(hashlib.blake2b(normalize(self.text).casefold().encode(), digest_size=7).digest())
+
+    def changed(self, **fields: Any) -> Example:
+        return msgspec.structs.replace(self, **fields)
+
+
+def inputs_of(examples: Iterable[Example]) -> list[Any]:
+    return [example.input for example in examples]
+
+
+def labels_of(examples: Iterable[Example]) -> list[str]:
+    """Every label, or every tag, end to end."""
+    return list(chain.from_iterable(example.labels for example in examples))
+
+
+def each(convert: Callable[[str], str], value: str | list[str]) -> str | list[str]:
+    """`convert` applied to a text or label, or to each of a sentence's words or tags."""
+    return convert(value) if isinstance(value, str) else list(map(convert, value))
+
+
+@dataclass(frozen=True)
+class Source:
+    """What cards and reports say about where data came from. It never holds a local path."""
+
+    name: str
+    languages: tuple[str, ...] = ()
+    licence: str = "not stated"
+    credit: str = ""
+    caveat: str = ""  # shown beside every score
+    spellings: dict[str, str] = field(default_factory=dict)  # each label as the organisers write it
+
+
+@dataclass(frozen=True)
+class Dataset:
+    task: str
+    splits: dict[str, list[Example]]
+    source: Source
+    metric: str = "macro_f1"
+    notes: tuple[str, ...] = ()  # rows that were dropped, and why
+
+    @property
+    def train(self) -> list[Example]:
+        return self.splits["train"]
+
+    @property
+    def validation(self) -> list[Example]:
+        """Empty while refitting."""
+        return self.splits.get("validation", [])
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(set(labels_of(self.train)))
+
+    def with_splits(self, **splits: list[Example]) -> Dataset:
+        return replace(self, splits=splits)
+
+    def mapped(self, change: Callable[[Example], Example]) -> Dataset:
+        return self.with_splits(**{name: list(map(change, examples)) for name, examples in self.splits.items()})
+
+    def with_unified_labels(self, known: Sequence[str] = ()) -> Dataset:
+        """Each class under one spelling: that of `known`, else the commonest in training."""
+        training = label_spellings(labels_of(self.splits.get("train", [])), known)
+        spellings = label_spellings(labels_of(chain(*self.splits.values())), [*known, *training.values()])
+        return self.mapped(lambda example: example.changed(label=each(spellings.__getitem__, example.label)))

@@ -1,0 +1,49 @@
+"""The one exception that a user's mistake raises, and helpers that word it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+_EXTRA_OF_MODULE = {
+    module: extra
+    for extra, modules in {
+        "classic": "jinja2 lxml scipy seqeval sklearn skops",
+        "train": "accelerate datasets evaluate gensim onnx onnxscript peft torch transformers",
+        "demo": "build gradio",
+    }.items()
+    for module in modules.split()
+}
+
+
+class DravidaError(ValueError):
+    """Something that the caller can put right. The command line prints it without a traceback."""
+
+
+def unknown(kind: str, value: object, choices: Iterable[str]) -> DravidaError:
+    """The error for a name that is not among the valid ones."""
+    from difflib import get_close_matches
+
+    names = list(choices)
+    close = get_close_matches(str(value), names, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    listing = f" Choose from: {', '.join(names)}." if len(names) <= 30 else ""
+    return DravidaError(f"Unknown {kind} {value!r}.{guess}{listing}")
+
+
+def first_line(error: BaseException) -> str:
+    """A library's message, cut to what fits in one of ours."""
+    return (str(error).strip().splitlines() or [type(error).__name__])[0]
+
+
+@contextmanager
+def naming_extras() -> Iterator[None]:
+    """Turn a missing optional library into the name of the extra that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        module = (error.name or "").partition(".")[0]
+        if module not in _EXTRA_OF_MODULE:
+            raise
+        extra = _EXTRA_OF_MODULE[module]
+        raise DravidaError(
+            f"This needs {module}, which comes with the '{extra}' extra: run pip install \".[{extra}]\" in the checkout."
+        ) from error

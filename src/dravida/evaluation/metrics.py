@@ -1,0 +1,97 @@
+"""The headline scores, their bootstrap intervals, and everything else in `metrics.json`.
+
+The headline scores are functions of per-class counts, so that a thousand resamples are one matrix product.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from dravida.data.examples import Example
+from dravida.evaluation.predictions import Predictions
+
+METRICS = ("accuracy", "macro_f1", "weighted_f1")
+RESAMPLES = 2_000
+_RESAMPLE_CELLS = 4_000_000
+
+
+def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
+    return numerator / np.maximum(denominator, 1e-12)
+
+
+def counts_by_example(gold: np.ndarray, predicted: np.ndarray, owners: np.ndarray, classes: int) -> Any:
+    """For each example, how often each class was right, predicted and gold, side by side."""
+    right = gold == predicted
+    rows = np.concatenate([owners[right], owners, owners])
+    columns = np.concatenate([gold[right], classes + predicted, 2 * classes + gold])
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(owners.max() + 1, 3 * classes))
+
+
+def scores_of_counts(counts: np.ndarray, task: str) -> dict[str, np.ndarray]:
+    """Macro F1 is over the gold tags for a tagger and, as in scikit-learn, over gold or predicted labels otherwise."""
+    right, predicted, gold = np.split(counts, 3, axis=-1)
+    f1 = _ratio(2 * right, predicted + gold)
+    counted = gold > 0 if task == "tag" else gold + predicted > 0
+    return {
+        "accuracy": _ratio(right.sum(-1), gold.sum(-1)),
+        "macro_f1": _ratio(f1.sum(-1), counted.sum(-1)),
+        "weighted_f1": _ratio((f1 * gold).sum(-1), gold.sum(-1)),
+    }
+
+
+def headline_of_numbers(gold: np.ndarray, predicted: np.ndarray, task: str) -> dict[str, float]:
+    classes = max(gold.max(), predicted.max()) + 1
+    counts = np.concatenate([np.bincount(rows, minlength=classes) for rows in (gold[gold == predicted], predicted, gold)])
+    return {name: float(value) for name, value in scores_of_counts(counts, task).items()}
+
+
+def headline(predictions: Predictions) -> dict[str, float]:
+    return headline_of_numbers(predictions.gold, predictions.predicted, predictions.task)
+
+
+def bootstrap(predictions: Predictions, resamples: int = RESAMPLES) -> dict[str, np.ndarray]:
+    """The scores of resampled examples (whole sentences for a tagger). Equally long inputs get the same draws."""
+    counts = counts_by_example(predictions.gold, predictions.predicted, predictions.owners, len(predictions.classes))
+    size, generator = counts.shape[0], np.random.default_rng(0)
+    at_once = max(1, _RESAMPLE_CELLS // size)
+    totals = []
+    for start in range(0, resamples, at_once):
+        draws = generator.integers(size, size=(min(at_once, resamples - start), size))
+        totals.append(np.stack([np.bincount(draw, minlength=size) for draw in draws]) @ counts)
+    return scores_of_counts(np.concatenate(totals), predictions.task)
+
+
+def per_class(predictions: Predictions) -> dict[str, dict[str, Any]]:
+    from sklearn.metrics import precision_recall_fscore_support
+
+    columns = precision_recall_fscore_support(
+        predictions.gold, predictions.predicted, labels=range(len(predictions.classes)), zero_division=0
+    )
+    return {
+        label: {"precision": float(precision), "recall": float(recall), "f1": float(f1), "support": int(support)}
+        for label, precision, recall, f1, support in zip(predictions.classes, *columns)
+    }
+
+
+def split_metrics(predictions: Predictions, train: list[Example] | None, seen: set[int] | None) -> dict[str, Any]:
+    """One split's object in `metrics.json`. `seen` holds the fingerprints of the training texts, if they are known."""
+    from dravida.evaluation.tagging import tagging_metrics
+
+    gold = predictions.gold
+    metrics: dict[str, Any] = {"n": len(gold), **headline(predictions)}
+    metrics["intervals"] = {
+        name: np.quantile(values, [0.025, 0.975]).tolist() for name, values in bootstrap(predictions).items()
+    }
+    metrics["majority_baseline"] = headline_of_numbers(gold, np.full_like(gold, np.bincount(gold).argmax()), "classify")
+    if seen is not None:
+        new = [index for index, example in enumerate(predictions.examples) if example.fingerprint() not in seen]
+        unseen = predictions.subset(new) if new else None
+        metrics["unseen_in_training"] = {"n": len(unseen.gold), **headline(unseen)} if unseen else {"n": 0}
+    metrics["unknown_labels"] = predictions.classes[len(predictions.labels) :]
+    metrics["per_class"] = per_class(predictions)
+    size = len(predictions.classes)
+    metrics["confusion"] = np.bincount(gold * size + predictions.predicted, minlength=size**2).reshape(size, -1).tolist()
+    if predictions.task == "tag":
+        metrics |= tagging_metrics(predictions, metrics, train)
+    return metrics

@@ -1,0 +1,1 @@
+"""Model folders, pulling and pushing, cards and transformers pipelines."""

@@ -1,0 +1,122 @@
+"""The model folder: `config.json`, weights without pickle, a card and `metrics.json`."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+
+from dravida.errors import DravidaError, first_line, naming_extras, unknown
+from dravida.files import read_json, write_json
+from dravida.models.base import Config, Model
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent.parent / "bundled"
+PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt")
+
+# Imported on demand: a family's libraries load only with one of its models.
+FAMILIES = {
+    ("ngram", "classify"): "ngram.classifier.NgramClassifier",
+    ("classic", "classify"): "classic.ClassicClassifier",
+    ("recurrent", "classify"): "recurrent.RecurrentClassifier",
+    ("recurrent", "tag"): "recurrent.RecurrentTagger",
+    ("encoder", "classify"): "encoder.EncoderClassifier",
+    ("encoder", "tag"): "encoder.EncoderTagger",
+    ("onnx", "classify"): "onnx.OnnxClassifier",
+    ("onnx", "tag"): "onnx.OnnxTagger",
+    ("zero_shot", "classify"): "zero_shot.ZeroShotClassifier",
+    ("crf", "tag"): "crf.CrfTagger",
+    ("ensemble", "classify"): "ensemble.EnsembleClassifier",
+    ("ensemble", "tag"): "ensemble.EnsembleTagger",
+    ("router", "classify"): "router.Router",
+    ("splitter", "reform"): "splitter.Splitter",
+}
+
+
+def write_model(model: Model, folder: Path, card: bool = True) -> None:
+    from dravida.hub.cards import model_card
+
+    config = model.write(folder)
+    for name, part in model.parts().items():
+        (folder / name).mkdir()
+        write_model(part, folder / name, card=False)
+    identity = {"format_version": FORMAT_VERSION, "family": model.family, "task": model.task}
+    contents = {"labels": model.labels, "text_steps": model.steps, "parts": list(model.parts())}
+    write_json(folder / "config.json", config | identity | contents | {"provenance": model.provenance})
+    if model.metrics:
+        write_json(folder / "metrics.json", model.metrics)
+    if card:
+        (folder / "README.md").write_text(model_card(model), encoding="utf-8")
+
+
+def _check_contained(folder: Path) -> None:
+    # The Hub's cache keeps a repository's files as links into its own `blobs` folder.
+    snapshots = [parent for parent in folder.resolve().parents if parent.name == "snapshots"]
+    allowed = [folder.resolve(), *(parent.parent / "blobs" for parent in snapshots)]
+    for path in folder.iterdir():
+        if path.is_symlink() and not any(_link_target(path).is_relative_to(root) for root in allowed):
+            raise DravidaError(f"{path} is a link that leads out of the model's folder. Copy the file in instead.")
+
+
+def _link_target(link: Path) -> Path:
+    """Where a link points, without following the target itself, which the cache may share between repositories."""
+    target = link.parent / link.readlink()
+    return target.parent.resolve() / target.name if target.parent.name == "blobs" else target.resolve()
+
+
+def _read_config(folder: Path) -> Config:
+    _check_contained(folder)
+    names = [path.name for path in folder.iterdir()]
+    pickles = [name for name in names if name.endswith(PICKLE_SUFFIXES) and name != "training_args.bin"]
+    if pickles and not any(name.endswith((".safetensors", ".skops", ".crfsuite", ".onnx")) for name in names):
+        raise DravidaError(
+            f"{folder} holds its weights only as a pickle ({pickles[0]}), which can run code when it is opened. "
+            "Convert them to safetensors."
+        )
+    if "config.json" not in names:
+        raise DravidaError(f"{folder} is not a model folder: it has no config.json.")
+    config = read_json(folder / "config.json")
+    version = config.get("format_version", FORMAT_VERSION) if isinstance(config, dict) else None
+    if not isinstance(version, int):
+        raise DravidaError(f"{folder / 'config.json'} does not describe a model.")
+    if version > FORMAT_VERSION:
+        raise DravidaError(
+            f"{folder} is in model format {version}, and this release reads up to {FORMAT_VERSION}. Upgrade dravida."
+        )
+    return config
+
+
+def _part_folder(folder: Path, name: str) -> Path:
+    if not re.fullmatch(r"\w[\w-]*", name) or (folder / name).is_symlink():
+        raise DravidaError(f"{folder} names a part outside itself: {name!r}.")
+    # The bundled router shares its members with the bundled models instead of holding copies.
+    return BUNDLED / name if folder.parent == BUNDLED and (BUNDLED / name).is_dir() else folder / name
+
+
+def _as_foreign(folder: Path, config: Config) -> Config:
+    """Someone else's classifier or tagger, described as one of ours."""
+    architecture = "".join(config.get("architectures") or [])
+    tasks = {"ForSequenceClassification": "classify", "ForTokenClassification": "tag"}
+    task = next((task for suffix, task in tasks.items() if architecture.endswith(suffix)), None)
+    if task is None:
+        raise DravidaError(f"{folder.name} has no trained classification head. Fine-tune it first, with --model.")
+    return config | {"family": "encoder", "task": task, "text_steps": [], "parts": [], "provenance": {}}
+
+
+def read_model(folder: Path) -> Model:
+    config = _read_config(folder)
+    if "family" not in config:
+        config = _as_foreign(folder, config)
+    try:
+        if (config["family"], config["task"]) not in FAMILIES:
+            raise unknown("model family", config["family"], dict(FAMILIES.keys()))
+        module, _, name = FAMILIES[config["family"], config["task"]].rpartition(".")
+        parts = {name: read_model(_part_folder(folder, name)) for name in config["parts"]}
+        with naming_extras():
+            model: Model = getattr(import_module(f"dravida.models.{module}"), name).read(folder, config | {"parts": parts})
+        model.steps, model.provenance = config["text_steps"], config["provenance"]
+    except (DravidaError, ImportError, MemoryError):
+        raise
+    except Exception as error:  # every weights library has its own type for a damaged file
+        raise DravidaError(f"{folder} is damaged or incomplete ({type(error).__name__}: {first_line(error)}).") from error
+    if (folder / "metrics.json").is_file():
+        model.metrics = read_json(folder / "metrics.json")
+    return model

@@ -1,0 +1,1 @@
+"""The two contracts (`base`) and the model families that keep them."""

@@ -1,0 +1,151 @@
+"""Fine-tuned Hub encoders. With the standard head, the folder is also a plain transformers model."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from dravida.errors import DravidaError, first_line
+from dravida.files import read_json
+from dravida.models.base import Config
+from dravida.models.layers import PoolingHead
+from dravida.models.networks import Item, NetworkClassifier, NetworkTagger
+from dravida.models.pieces import Pieces
+from dravida.models.torch_model import TorchModel, best_device
+
+STANDARD_HEAD = "linear"
+_OUR_KEYS = ("format_version", "family", "task", "labels", "text_steps", "parts", "provenance", "head")
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide its loading reports and bars: we check for missing weights ourselves."""
+    logging = transformers.utils.logging
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def load_transformer(auto_class: Any, name: str | Path, **options: Any) -> tuple[Any, set[str]]:
+    """The model, and the names of the weights that its files did not hold."""
+    try:
+        with quiet_transformers():
+            model, report = auto_class.from_pretrained(
+                name, trust_remote_code=False, output_loading_info=True, **{"dtype": torch.float32, **options}
+            )
+    except (OSError, ValueError) as error:
+        raise DravidaError(f"Cannot load the encoder {name}: {first_line(error)}") from error
+    for key in _OUR_KEYS:
+        vars(model.config).pop(key, None)
+    return model, set(report["missing_keys"])
+
+
+def load_tokenizer(name: str | Path) -> Any:
+    try:
+        with quiet_transformers():
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise DravidaError(f"Cannot load the tokenizer of {name}: {first_line(error)}") from error
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise DravidaError(f"{name} has no tokenizer files.")
+    return tokenizer
+
+
+def load_trained(auto_class: Any, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> Any:
+    transformer, missing = load_transformer(auto_class, folder, use_safetensors=True, **options)
+    if missing := {name for name in missing if not name.startswith(unused)}:
+        raise DravidaError(f"{folder} lacks trained weights for {', '.join(sorted(missing)[:3])}.")
+    return transformer
+
+
+def length_limit(transformer: Any, tokenizer: Any) -> int:
+    positions = getattr(transformer.config, "max_position_embeddings", 512)
+    # RoBERTa's kin number their positions from just after the padding id.
+    offset = getattr(getattr(transformer.base_model, "embeddings", None), "padding_idx", -1) + 1
+    return min(tokenizer.model_max_length, positions - offset)
+
+
+def save_transformer(transformer: Any, tokenizer: Any, folder: Path) -> Config:
+    with quiet_transformers():
+        transformer.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return read_json(folder / "config.json")
+
+
+class EncoderNetwork(nn.Module):
+    def __init__(self, transformer: Any, head: PoolingHead | None = None) -> None:
+        super().__init__()
+        self.transformer, self.head = transformer, head
+
+    def forward(self, attention_mask: Tensor, word_starts: Tensor | None = None, **inputs: Tensor) -> Tensor:
+        outputs = self.transformer(attention_mask=attention_mask, **inputs)[0]
+        if self.head is not None:
+            return self.head(outputs, attention_mask)
+        if word_starts is None:
+            return outputs
+        return outputs.gather(1, word_starts[..., None].expand(-1, -1, outputs.shape[-1]))
+
+
+class EncoderModel(TorchModel):
+    family = "encoder"
+    auto_class: Any
+    network: EncoderNetwork
+
+    def __init__(self, labels: Sequence[str], network: EncoderNetwork, tokenizer: Any) -> None:
+        super().__init__(labels)
+        self.network, self.tokenizer = network, tokenizer
+        self.pad_id = tokenizer.pad_token_id or 0
+        self.pieces = Pieces(
+            Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()),
+            length_limit(network.transformer, tokenizer),
+            tokenizer.unk_token_id or 0,
+        )
+
+    def write(self, folder: Path) -> Config:
+        head = self.network.head
+        if head is not None:
+            save_file(head.state_dict(), folder / "head.safetensors")
+        config = save_transformer(self.network.transformer, self.tokenizer, folder)
+        return config | {"head": head.kind if head is not None else STANDARD_HEAD}
+
+    @classmethod
+    def read(cls, folder: Path, config: Config) -> Self:
+        kind = config.get("head", STANDARD_HEAD)
+        head = None
+        if kind == STANDARD_HEAD:
+            transformer = load_trained(cls.auto_class, folder)
+        else:
+            transformer = load_trained(transformers.AutoModel, folder, unused=("pooler.",))
+            head = PoolingHead(kind, transformer.config.hidden_size, transformer.config.num_labels, dropout=0)
+            head.load_state_dict(load_file(folder / "head.safetensors"))
+        names = transformer.config.id2label
+        if len(names) < 2 or transformer.config.problem_type in ("regression", "multi_label_classification"):
+            raise DravidaError(f"{folder.name} does not choose one label among several, so it cannot be used here.")
+        network = EncoderNetwork(transformer, head).to(best_device())
+        return cls([names[index] for index in range(len(names))], network, load_tokenizer(folder))
+
+
+class EncoderClassifier(EncoderModel, NetworkClassifier):
+    auto_class = transformers.AutoModelForSequenceClassification
+
+    def encode(self, inputs: list[str]) -> list[Item]:
+        return self.pieces.of_texts(inputs)
+
+
+class EncoderTagger(EncoderModel, NetworkTagger):
+    auto_class = transformers.AutoModelForTokenClassification
+
+    def encode(self, inputs: list[list[str]]) -> list[Item]:
+        return self.pieces.of_sentences(inputs)

@@ -1,0 +1,97 @@
+"""The kernels' look-up tables, derived from the rules in `dravida.text` as characters are first met."""
+
+import re
+import sys
+import unicodedata
+
+import numpy as np
+
+from dravida.models.ngram import kernels
+from dravida.text import key
+from dravida.text.normalization import CHILLUS, EMOJI, VIRAMA_MALAYALAM, ZWJ, normalize
+
+_SIMPLE, _UNMET, _COMPLEX = 1, 0, 2
+_VIRAMA_CLASS = 9
+_DRAVIDIAN = range(0x0B80, 0x0D80)
+
+
+def _packed(symbols: str) -> int:
+    return int.from_bytes(symbols.encode("ascii"), "little")
+
+
+def _compositions() -> np.ndarray:
+    """Rows of (first letter or 0, letter, last letter, what they become)."""
+    rules = [[ord(letter), ord(VIRAMA_MALAYALAM), ord(ZWJ), ord(chillu)] for letter, chillu in CHILLUS.items()]
+    for code in _DRAVIDIAN:
+        if parts := unicodedata.decomposition(chr(code)).split():
+            rules.append([0, *(int(part, 16) for part in parts), code])
+    return np.array(rules, np.int32)
+
+
+_standing = np.zeros(sys.maxunicode + 1, np.uint8)
+CHARACTERS = np.zeros(sys.maxunicode + 1, np.int32)
+SPELLINGS = np.zeros(sys.maxunicode + 1, np.int32)
+COMPOSITIONS = _compositions()
+COMPOSES = np.zeros(sys.maxunicode + 1, np.bool_)
+COMPOSES[COMPOSITIONS[:, 2]] = True
+FOLDS = np.array([_packed(key.FOLDS.get(chr(code), chr(code))) for code in range(128)], np.int32)
+PAIRS = np.full((128, 128), -1, np.int32)
+for (_first, _second), _replacement in ((tuple(pair), value) for pair, value in key.PAIRS.items()):
+    PAIRS[ord(_first), ord(_second)] = _packed(_replacement)
+
+
+def _kind(character: str) -> int:
+    if re.match(f"[{EMOJI}]", character):
+        return kernels.EMOJI
+    return kernels.LETTER if unicodedata.category(character)[0] in "LMN" else kernels.PUNCTUATION
+
+
+def _depends_on_neighbours(character: str) -> bool:
+    """Whether Unicode might reorder or compose it in a way that `COMPOSITIONS` does not cover."""
+    if unicodedata.combining(character) not in (0, _VIRAMA_CLASS):
+        return True
+    is_mark = unicodedata.category(character)[0] == "M" and not 0x0900 <= ord(character) < 0x0980
+    return (is_mark and ord(character) not in _DRAVIDIAN) or "\u1100" <= character <= "\u11ff"
+
+
+def _learn(code: int) -> None:
+    character = chr(code)
+    # Two letters around it show whether it vanishes or becomes a space.
+    normal = normalize(f"0{character}0")[1:-1]
+    visible = normal.strip(" ")
+    standing = _SIMPLE
+    if not visible:
+        kind, folded = kernels.SPACE if normal else kernels.DROPPED, 0
+        if character == ZWJ:
+            kind, folded = kernels.JOINER, code
+    else:
+        if len(visible) > 1 or _depends_on_neighbours(visible):
+            standing, visible = _COMPLEX, character
+        kind, folded = _kind(visible), ord(visible.lower()[0])
+        SPELLINGS[folded] = _packed(key.spell(chr(folded)))
+    CHARACTERS[code] = kind << kernels.KIND_SHIFT | folded
+    _standing[code] = standing
+
+
+def _codes(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """All the code points, each text's length, and where the complex characters are."""
+    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    unusual = np.flatnonzero(_standing.take(codes) != _SIMPLE)
+    if len(unusual):
+        met = codes[unusual]
+        for code in set(met[_standing[met] == _UNMET].tolist()):
+            _learn(code)
+        unusual = unusual[_standing[met] == _COMPLEX]
+    return codes, lengths, unusual
+
+
+def code_points(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The texts end to end and their lengths, with the few that the tables cannot normalise done in Python."""
+    codes, lengths, complex_positions = _codes(texts)
+    if not len(complex_positions):
+        return codes, lengths
+    texts = texts.copy()
+    for index in set(np.searchsorted(lengths.cumsum(), complex_positions, side="right").tolist()):
+        texts[index] = normalize(texts[index])
+    return _codes(texts)[:2]

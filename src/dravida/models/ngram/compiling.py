@@ -1,0 +1,43 @@
+"""Compiling the kernels with Numba, on first use and with a disk cache."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import Any, TypeVar
+
+from dravida.models.ngram import kernels
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+# Loading Numba takes longer than Python needs for this much text.
+INTERPRETED_CHARACTERS = 1_500
+_interpreting = ContextVar("interpreting", default=False)
+
+
+@contextmanager
+def interpreted(enabled: bool = True) -> Iterator[None]:
+    """Run the kernels as plain Python: for a process that will score a few comments and exit."""
+    reset = _interpreting.set(enabled)
+    try:
+        yield
+    finally:
+        _interpreting.reset(reset)
+
+
+@cache
+def _numba() -> Any:
+    import numba
+
+    for helper in kernels.HELPERS:
+        numba.extending.register_jitable(forceinline=True)(helper)
+    return numba
+
+
+@cache
+def _compile(kernel: Callable[..., Any]) -> Any:
+    return _numba().njit(cache=True, nogil=True)(kernel)
+
+
+def compiled(kernel: Kernel) -> Kernel:
+    return kernel if _interpreting.get() else _compile(kernel)

@@ -1,0 +1,267 @@
+"""The loops that define n-gram features, for training and prediction alike.
+
+They are plain Python that Numba compiles (see `compiling`). All of them stand in this file, because Numba's disk cache
+notices changes only to the file of the function that it compiles.
+
+Features belong to tokens, not to positions, so each distinct token of a batch is hashed and scored only once.
+Changing any constant here changes what stored models mean.
+"""
+
+import numpy as np
+
+# The kinds of character, kept above the code point in a character table's entry.
+SPACE, DROPPED, JOINER, LETTER, PUNCTUATION, EMOJI = range(6)
+KIND_SHIFT = 24
+CODE_MASK = (1 << KIND_SHIFT) - 1
+
+# Each block of features has its own range of buckets, and is scaled to unit length by itself.
+CHARACTERS, SOUNDS, WORDS = range(3)
+BLOCKS = 3
+BUCKET_BITS = 20
+BUCKETS = BLOCKS << BUCKET_BITS
+LONGEST_GRAM = 5
+
+MAX_SYMBOLS = 3  # in one character's spelling, or one pair's replacement
+_EDGE = 32
+_TEXT_START = 1
+
+
+def _mix(state: int, value: int) -> int:
+    # Stays under 2**63, so that Python's integers and the machine's agree.
+    state = ((state ^ value) * 0x5BD1E995) & 0xFFFFFFFF
+    return state ^ (state >> 15)
+
+
+def _bucket(block: int, state: int) -> int:
+    return (block << BUCKET_BITS) | (_mix(state, 0x9E37) >> (32 - BUCKET_BITS))
+
+
+def _hash(codes: np.ndarray, start: int, end: int) -> int:
+    state = 0x1B873593
+    for position in range(start, end):
+        state = _mix(state, int(codes[position]))
+    return state
+
+
+def _intern(letters: np.ndarray, starts: np.ndarray, count: int, end: int, slots: np.ndarray) -> int:
+    """The number of the token that ends `letters`; `count` if it is new."""
+    start = starts[count]
+    mask = len(slots) - 1
+    slot = _hash(letters, start, end) & mask
+    while slots[slot]:
+        known = slots[slot] - 1
+        other = starts[known]
+        if starts[known + 1] - other == end - start:
+            offset = 0
+            while start + offset < end and letters[other + offset] == letters[start + offset]:
+                offset += 1
+            if start + offset == end:
+                return known
+        slot = (slot + 1) & mask
+    slots[slot] = count + 1
+    return count
+
+
+def _compose(letters: np.ndarray, start: int, end: int, last: int, compositions: np.ndarray) -> int:
+    """Join `last` to the letters before it if a composition says so. Gives the token's new end, or -1."""
+    for rule in range(len(compositions)):
+        if compositions[rule, 2] == last and end > start and compositions[rule, 1] == letters[end - 1]:
+            if compositions[rule, 0] == 0:
+                letters[end - 1] = compositions[rule, 3]
+                return end
+            if end - 1 > start and compositions[rule, 0] == letters[end - 2]:
+                letters[end - 2] = compositions[rule, 3]
+                return end - 1
+    return -1
+
+
+def tokenize(
+    codes: np.ndarray, lengths: np.ndarray, characters: np.ndarray, composes: np.ndarray, compositions: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Normalise, lower-case and split texts into runs of letters, runs of punctuation and single emoji.
+
+    Gives every token's number, where each text's tokens start, and the distinct tokens' letters and starts.
+    """
+    tokens = np.empty(len(codes), np.int32)
+    text_starts = np.zeros(len(lengths) + 1, np.int64)
+    letters = np.empty(len(codes), np.int32)
+    starts = np.empty(len(codes) + 2, np.int64)
+    starts[0] = 0
+    slots = np.zeros(256, np.int32)
+    position = token_count = distinct = end = 0
+    for text in range(len(lengths)):
+        while 2 * (distinct + lengths[text]) >= len(slots):
+            slots = np.zeros(4 * len(slots), np.int32)
+            for known in range(distinct):
+                _intern(letters, starts, known, starts[known + 1], slots)
+        stop = position + lengths[text]
+        open_kind = SPACE
+        for at in range(position, stop + 1):
+            entry = characters[codes[at]] if at < stop else 0
+            kind, code = entry >> KIND_SHIFT, entry & CODE_MASK
+            if composes[code]:
+                composed_end = _compose(letters, starts[distinct], end, code, compositions)
+                if composed_end >= 0:
+                    end = composed_end
+                    continue
+            if kind in (DROPPED, JOINER):
+                continue
+            if open_kind != SPACE and (kind != open_kind or kind == EMOJI):
+                token = _intern(letters, starts, distinct, end, slots)
+                tokens[token_count] = token
+                token_count += 1
+                if token == distinct:
+                    distinct += 1
+                    starts[distinct] = end
+                end = starts[distinct]
+            open_kind = kind
+            if kind != SPACE:
+                letters[end] = code
+                end += 1
+        position = stop
+        text_starts[text + 1] = token_count
+    return tokens[:token_count], text_starts, letters[:end], starts[: distinct + 1]
+
+
+def _push(key: np.ndarray, end: int, symbol: int, pairs: np.ndarray) -> int:
+    replacement = pairs[key[end - 1], symbol]
+    if replacement < 0:
+        key[end] = symbol
+        return end + 1
+    end -= 1
+    while replacement:
+        key[end] = replacement & 0xFF
+        replacement >>= 8
+        end += 1
+    return end
+
+
+def sound_key(
+    word: np.ndarray, key: np.ndarray, spellings: np.ndarray, pairs: np.ndarray, folds: np.ndarray
+) -> int:
+    """Write the cross-script key of `word` into `key`, from index 1, and give its end."""
+    key[0] = _EDGE
+    end = 1
+    for code in word:
+        symbols = spellings[code]
+        while symbols:
+            end = _push(key, end, symbols & 0xFF, pairs)
+            symbols >>= 8
+    end = _push(key, end, 36, pairs)  # "$"
+    kept = 1
+    for position in range(1, end):
+        symbol = folds[key[position]]
+        if symbol and symbol != key[kept - 1]:
+            key[kept] = symbol
+            kept += 1
+    return kept
+
+
+def _add_grams(edged: np.ndarray, length: int, shortest: int, block: int, buckets: np.ndarray, count: int) -> int:
+    for start in range(length):
+        state = 0x2C1B3C6D
+        for size in range(1, min(LONGEST_GRAM, length - start) + 1):
+            state = _mix(state, int(edged[start + size - 1]))
+            # Only the first of a run counts, so that "sooooo" does not drown the rest of its text.
+            repeated = start > 0 and edged[start - 1] == edged[start] == edged[start + size - 1]
+            if size >= shortest and not repeated and (size > 1 or edged[start] != _EDGE):
+                buckets[count] = _bucket(block, state)
+                count += 1
+    return count
+
+
+def token_features(
+    letters: np.ndarray, starts: np.ndarray, spellings: np.ndarray, pairs: np.ndarray, folds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each distinct token's buckets, where they start, and the hash that stands for it in a pair of tokens."""
+    distinct = len(starts) - 1
+    longest = 0
+    for token in range(distinct):
+        longest = max(longest, starts[token + 1] - starts[token])
+    edged = np.empty(longest + 2, np.int32)
+    key = np.empty(MAX_SYMBOLS * (MAX_SYMBOLS * longest + 1) + 2, np.int32)
+    buckets = np.empty(2 * LONGEST_GRAM * (len(letters) + 2 * distinct), np.int32)
+    bucket_starts = np.zeros(distinct + 1, np.int64)
+    identities = np.empty(distinct, np.int64)
+    count = 0
+    for token in range(distinct):
+        word = letters[starts[token] : starts[token + 1]]
+        key_end = sound_key(word, key, spellings, pairs, folds)
+        needed = count + LONGEST_GRAM * (len(word) + key_end + 4)
+        if needed > len(buckets):
+            buckets = np.concatenate((buckets, np.empty(needed, np.int32)))
+        edged[0] = edged[len(word) + 1] = key[key_end] = _EDGE
+        for position in range(len(word)):
+            edged[position + 1] = word[position]
+        count = _add_grams(edged, len(word) + 2, 1, CHARACTERS, buckets, count)
+        identities[token] = _hash(word, 0, len(word))
+        buckets[count] = _bucket(WORDS, int(identities[token]))
+        count += 1
+        if key_end > 1:
+            count = _add_grams(key, key_end + 1, 3, SOUNDS, buckets, count)
+            identities[token] = _hash(key, 0, key_end)
+            buckets[count] = _bucket(WORDS, int(identities[token]))
+            count += 1
+        bucket_starts[token + 1] = count
+    return buckets[:count], bucket_starts, identities
+
+
+def pair_features(tokens: np.ndarray, text_starts: np.ndarray, identities: np.ndarray) -> np.ndarray:
+    """For every token, the bucket of it and the token before it."""
+    buckets = np.empty(len(tokens), np.int32)
+    for text in range(len(text_starts) - 1):
+        previous = _TEXT_START
+        for position in range(text_starts[text], text_starts[text + 1]):
+            identity = int(identities[tokens[position]])
+            buckets[position] = _bucket(WORDS, _mix(_mix(previous, 0x85EB), identity))
+            previous = identity
+    return buckets
+
+
+def score(
+    tokens: np.ndarray,
+    text_starts: np.ndarray,
+    buckets: np.ndarray,
+    bucket_starts: np.ndarray,
+    pair_buckets: np.ndarray,
+    rows: np.ndarray,
+    table: np.ndarray,
+) -> np.ndarray:
+    """Each text's logits. A row of `table` is a feature's weights, then its squared idf; row 0 is the unknown one."""
+    width = table.shape[1]
+    distinct = len(bucket_starts) - 1
+    # Looking all rows up first lets the processor overlap the cache misses.
+    found = np.empty(len(buckets), np.int32)
+    for position in range(len(buckets)):
+        found[position] = rows[buckets[position]]
+    sums = np.zeros((distinct, BLOCKS * width), np.float32)
+    for token in range(distinct):
+        for position in range(bucket_starts[token], bucket_starts[token + 1]):
+            row = np.uint32(found[position])
+            offset = np.uint32((buckets[position] >> BUCKET_BITS) * width)
+            for column in range(np.uint32(width)):
+                sums[token, offset + column] += table[row, column]
+
+    logits = np.zeros((len(text_starts) - 1, width - 1))
+    last_text = np.full(distinct, -1, np.int32)
+    total = np.empty(BLOCKS * width, np.float32)
+    for text in range(len(logits)):
+        total[:] = 0
+        for position in range(text_starts[text], text_starts[text + 1]):
+            token = tokens[position]
+            if last_text[token] != text:
+                last_text[token] = text
+                for column in range(BLOCKS * width):
+                    total[column] += sums[token, column]
+            row = rows[pair_buckets[position]]
+            for column in range(width):
+                total[WORDS * width + column] += table[row, column]
+        for block in range(BLOCKS):
+            length = np.sqrt(total[block * width + width - 1])
+            if length > 0:
+                for column in range(width - 1):
+                    logits[text, column] += total[block * width + column] / length
+    return logits
+
+
+HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams)

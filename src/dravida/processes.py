@@ -1,0 +1,49 @@
+"""Where this process stands among those that `accelerate launch` started, and how it talks to the user."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def process_count() -> int:
+    return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+def is_main_process() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def say(message: str) -> None:
+    """Tell the user something, once, on standard error."""
+    if is_main_process():
+        print(message, file=sys.stderr, flush=True)
+
+
+def _state() -> Any:
+    import torch
+    from accelerate import PartialState
+
+    return PartialState(cpu=not torch.cuda.is_available())
+
+
+def wait_for_everyone() -> None:
+    if process_count() > 1:
+        _state().wait_for_everyone()
+
+
+def shared_out(work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]) -> Sequence[Result]:
+    """`work(items)`, with each process doing a share. All of them get every result, once and in order."""
+    if process_count() == 1:
+        return work(items)
+    from accelerate.utils import gather_object
+
+    with _state().split_between_processes(list(items)) as share:
+        return gather_object(list(work(share)) if share else [])

@@ -1,0 +1,1 @@
+"""Unicode normalisation, words, scripts, the cross-script key and cleaning steps."""

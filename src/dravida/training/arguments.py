@@ -1,0 +1,54 @@
+"""A recipe's `training` section as `transformers.TrainingArguments`."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+from transformers import TrainingArguments
+
+from dravida.errors import DravidaError, first_line, unknown
+
+_DEFAULTS = {field.name: field.default for field in dataclasses.fields(TrainingArguments)}
+
+
+def checked(options: dict[str, Any]) -> dict[str, Any]:
+    """The options with their proper types. YAML reads `2e-5` as a string."""
+    typed = {}
+    for name, value in options.items():
+        if name not in _DEFAULTS:
+            raise unknown("option", f"--{name}", [f"--{known}" for known in _DEFAULTS])
+        kind: Any = {bool: bool, int: int | float, float: float}.get(type(_DEFAULTS[name]))
+        try:
+            typed[name] = msgspec.convert(value, kind, strict=False) if kind else value
+        except msgspec.ValidationError as error:
+            raise DravidaError(f"Bad value {value!r} for --{name}: {error}.") from error
+    return typed
+
+
+def training_arguments(folder: Path, seed: int, metric: str | None, options: dict[str, Any]) -> Any:
+    """`metric` picks the best checkpoint; with none, there is no validation and the last one stands."""
+    options = checked(options)
+    on_cpu = options.get("use_cpu", not torch.cuda.is_available())
+    strategy = options.get("eval_strategy", "steps" if "eval_steps" in options else "epoch")
+    selecting = metric is not None and strategy != "no"
+    ours = {
+        # Without use_cpu, several CPU processes train apart and nothing says so.
+        "use_cpu": on_cpu,
+        "dataloader_pin_memory": not on_cpu,
+        "save_strategy": strategy if selecting else "epoch",
+        "save_steps": options.get("eval_steps", 500),
+        "save_total_limit": 2,
+        "logging_strategy": "steps" if "logging_steps" in options else "no",
+        "per_device_eval_batch_size": 64,
+        "metric_for_best_model": metric if selecting else None,
+        "load_best_model_at_end": selecting,
+        "restore_callback_states_from_checkpoint": True,
+        "ddp_broadcast_buffers": False,
+    }
+    fixed = {"output_dir": str(folder), "seed": seed, "remove_unused_columns": False, "label_names": ["labels"]}
+    try:
+        return TrainingArguments(**ours | options | fixed | {"eval_strategy": strategy if selecting else "no"})
+    except (ValueError, TypeError) as error:
+        raise DravidaError(f"Bad training arguments: {first_line(error)}") from error

@@ -1,0 +1,144 @@
+"""Fine-tuning a Hub encoder: in full, in part or with LoRA."""
+
+from contextlib import ExitStack
+from typing import Any, Literal
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor, nn
+
+from dravida.errors import DravidaError
+from dravida.models.encoder import STANDARD_HEAD, EncoderClassifier, EncoderNetwork, EncoderTagger
+from dravida.models.layers import PoolingHead
+from dravida.models.networks import Item
+from dravida.training.auxiliary import auxiliary_examples
+from dravida.training.packing import packed
+from dravida.training.pretrained import base_model_name, encoder_defaults, start_from
+from dravida.training.supervised import NetworkSettings, labelled_items, train_network
+from dravida.training.trimming import trimmed
+from dravida.training.workshop import Fitted, Job
+
+_LORA_LEARNING_RATE = 4e-4
+
+
+class Settings(NetworkSettings, kw_only=True, frozen=True):
+    head: Literal["linear", "mean", "deep", "bilstm"] = "linear"
+    head_dropout: float = 0.1  # of a head other than `linear`
+    max_length: int | None = None  # in pieces; by default the encoder's own limit
+    lora: bool = False
+    lora_rank: int = 16
+    freeze_layers: int = 0  # from the bottom, with the embeddings
+    frozen: bool = False  # train the head alone, on cached outputs
+    auxiliary: list[str] = []
+    auxiliary_mode: Literal["first", "joint"] = "first"
+    auxiliary_scripts: list[str] = []
+    auxiliary_epochs: float = 1.0
+
+
+class _HeadOnCachedOutputs(nn.Module):
+    """Runs a frozen encoder once for each text. The encoder is no submodule, so checkpoints hold only the head."""
+
+    def __init__(self, network: EncoderNetwork) -> None:
+        super().__init__()
+        self.head: Any = network.head
+        self._encoder = [network.transformer.eval()]
+        self._outputs: dict[tuple[int, ...], Tensor] = {}
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        keys = [tuple(row[:length]) for row, length in zip(input_ids.tolist(), attention_mask.sum(1).tolist())]
+        if new := [index for index, key in enumerate(keys) if key not in self._outputs]:
+            with torch.no_grad():
+                encoder = self._encoder[0].to(input_ids.device)
+                states = encoder(input_ids=input_ids[new], attention_mask=attention_mask[new])[0]
+            for index, row in zip(new, states):
+                self._outputs[keys[index]] = row[: len(keys[index])].to("cpu", torch.float16)
+        cached = nn.utils.rnn.pad_sequence([self._outputs[key] for key in keys], batch_first=True)
+        return self.head(cached.to(input_ids.device, torch.float32), attention_mask)
+
+
+def _untrained(job: Job) -> EncoderClassifier | EncoderTagger:
+    settings, labels = job.settings, job.data.labels
+    if not job.recipe.model:
+        raise DravidaError("An encoder recipe needs a model: pass --model with a Hub id or a folder.")
+    if job.data.task == "tag" and (settings.head != STANDARD_HEAD or settings.auxiliary):
+        raise DravidaError("A tagger takes neither another --head nor an --auxiliary corpus.")
+    if settings.frozen and (settings.head == STANDARD_HEAD or settings.lora):
+        raise DravidaError("--frozen trains only a head of its own: pass --head mean, deep or bilstm, and no --lora.")
+    kind: Any = EncoderTagger if job.data.task == "tag" else EncoderClassifier
+    transformer, tokenizer = start_from(
+        job.recipe.model,
+        kind.auto_class if settings.head == STANDARD_HEAD else transformers.AutoModel,
+        settings.max_length,
+        id2label=dict(enumerate(labels)),
+        label2id={label: number for number, label in enumerate(labels)},
+        problem_type="single_label_classification",
+    )
+    head = None
+    if settings.head != STANDARD_HEAD:
+        head = PoolingHead(settings.head, transformer.config.hidden_size, len(labels), settings.head_dropout)
+        if getattr(transformer, "pooler", None) is not None:
+            transformer.pooler = None
+    return kind(labels, EncoderNetwork(transformer, head), tokenizer)
+
+
+def _freeze_bottom(transformer: Any, count: int) -> None:
+    base = transformer.base_model
+    layers = next((module for module in base.modules() if isinstance(module, nn.ModuleList)), nn.ModuleList())
+    for module in (getattr(base, "embeddings", transformer.get_input_embeddings()), layers[:count]):
+        module.requires_grad_(False)
+
+
+def _add_lora(transformer: Any, rank: int) -> Any:
+    import peft
+
+    inside = set(transformer.base_model.modules())
+    linear = [name for name, module in transformer.named_modules() if module in inside and isinstance(module, nn.Linear)]
+    head = [module for module in transformer.children() if module not in inside]
+    config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear)
+    adapted = peft.LoraModel(transformer, config, "default")
+    for module in head:
+        module.requires_grad_(True)
+    return adapted
+
+
+def _auxiliary_items(job: Job, model: EncoderClassifier | EncoderTagger) -> list[Item]:
+    items = []
+    for name in job.settings.auxiliary:
+        corpus = labelled_items(job, model, auxiliary_examples(job, name, job.settings.auxiliary_scripts))
+        # A corpus says nothing about the labels that it lacks, so they stay out of its rows' softmax.
+        allowed = np.isin(np.arange(len(model.labels)), [item["labels"][0] for item in corpus])
+        items += [item | {"allowed": allowed} for item in corpus]
+    return items
+
+
+def fit(job: Job) -> Fitted:
+    transformers.set_seed(job.seed)
+    settings = job.settings
+    model = _untrained(job)
+    model.provenance["base_model"] = base_model_name(str(job.recipe.model))
+    transformer = model.network.transformer
+    train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
+    auxiliary = _auxiliary_items(job, model)
+    if truncated := sum(item.get("truncated", False) for item in train):
+        job.note(f"Truncated {truncated / len(train):.1%} of the training texts to {model.pieces.max_length} pieces.")
+    defaults = encoder_defaults(transformer, job.recipe.training)
+    defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else 4e-5
+
+    with ExitStack() as stack:
+        network = _HeadOnCachedOutputs(model.network) if settings.frozen else model.network
+        if settings.freeze_layers:
+            _freeze_bottom(transformer, settings.freeze_layers)
+        if settings.lora:
+            # Merged at the end, so that the saved model is an ordinary one.
+            stack.callback(_add_lora(transformer, settings.lora_rank).merge_and_unload)
+        used = {piece for item in train + validation + auxiliary for piece in item["input_ids"]}
+        stack.enter_context(trimmed(transformer, used | {model.pad_id}))
+        stack.enter_context(packed(transformer))
+        if auxiliary and settings.auxiliary_mode == "first":
+            recipe = job.recipe.with_option("num_train_epochs", settings.auxiliary_epochs)
+            first = Job(**vars(job) | {"recipe": recipe})
+            train_network(first, model, auxiliary, [], defaults, network, job.folder / "auxiliary")
+        elif auxiliary:
+            train += auxiliary
+        return train_network(job, model, train, validation, defaults, network)

@@ -1,0 +1,111 @@
+"""Training the n-gram model: TF-IDF over hashed features, linear SVMs, and calibration on out-of-fold scores."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+import numpy as np
+from scipy import sparse
+
+from dravida.data.examples import inputs_of
+from dravida.data.splitting import fold_numbers
+from dravida.errors import DravidaError
+from dravida.evaluation.calibration import fit_calibration, log_loss, tune_decisions
+from dravida.models.ngram import kernels
+from dravida.models.ngram.classifier import NgramClassifier
+from dravida.models.ngram.features import extract
+from dravida.processes import core_count
+from dravida.training.recipes import Options
+from dravida.training.sampling import ClassWeights, class_weights
+from dravida.training.svm import fit_svm
+from dravida.training.workshop import Fitted, Job
+
+_FOLDS = 4
+_COSTS = (0.05, 0.15, 0.45, 1.35, 4.0)
+_BLOCK_SCALES = np.array([1.0, 0.7, 0.7], np.float32)  # characters, sounds, words
+_KEEP_SINGLETONS_BELOW = 200
+
+
+class Settings(Options, kw_only=True, frozen=True):
+    cost: Annotated[float, msgspec.Meta(gt=0)] | None = None  # the SVMs' C; by default chosen on out-of-fold loss
+    class_weights: ClassWeights = "sqrt"
+    max_features: Annotated[int, msgspec.Meta(gt=0)] = 1_000_000  # the commonest are kept
+
+
+class Design(NamedTuple):
+    matrix: Any  # a row for each text; the last column is the constant 1
+    buckets: np.ndarray
+    idf: np.ndarray
+
+
+def _incidence(columns: np.ndarray, starts: np.ndarray, width: int) -> Any:
+    index_type = np.int32 if len(columns) < 2**31 else np.int64
+    parts = np.ones(len(columns), np.float32), columns, starts.astype(index_type)
+    return sparse.csr_array(parts, shape=(len(starts) - 1, width))
+
+
+def design_matrix(texts: list[str], max_features: int) -> Design:
+    """The features as `kernels.score` weighs them, written out as a matrix."""
+    tokens, text_starts, token_buckets, bucket_starts, pair_buckets = extract(texts)
+    has_token = _incidence(tokens, text_starts, len(bucket_starts) - 1)
+    has_token.sum_duplicates()
+    has_token.data[:] = 1
+    # A pair of neighbours is treated as one more token, with a single feature.
+    pairs, pair_numbers = np.unique(pair_buckets, return_inverse=True)
+    units = sparse.hstack([has_token, _incidence(pair_numbers.astype(np.int32), text_starts, len(pairs))], format="csr")
+    unit_buckets = np.concatenate([token_buckets, pairs])
+    unit_starts = np.concatenate([bucket_starts, bucket_starts[-1] + 1 + np.arange(len(pairs))])
+
+    frequency = np.bincount(unit_buckets, np.repeat(units.sum(axis=0), np.diff(unit_starts)), kernels.BUCKETS)
+    buckets = np.flatnonzero(frequency >= (1 if len(texts) < _KEEP_SINGLETONS_BELOW else 2))
+    buckets = np.sort(buckets[np.argsort(-frequency[buckets], kind="stable")[:max_features]])
+    idf = (1 + np.log((1 + len(texts)) / (1 + frequency[buckets].clip(max=len(texts))))).astype(np.float16)
+
+    features = _incidence(unit_buckets, unit_starts, kernels.BUCKETS)[:, buckets]
+    features.data *= idf[features.indices]
+    edges = np.searchsorted(buckets, np.arange(kernels.BLOCKS + 1) << kernels.BUCKET_BITS)
+    blocks = []
+    for start, end, scale in zip(edges, edges[1:], _BLOCK_SCALES):
+        block = features[:, start:end]
+        squares = sparse.csr_array((block.data**2, block.indices, block.indptr), shape=block.shape).sum(axis=1)
+        lengths = np.sqrt(units @ squares).clip(min=1e-6)
+        blocks.append(sparse.diags_array(scale / lengths) @ units @ block)
+    constant = sparse.csr_array(np.ones((len(texts), 1), np.float32))
+    return Design(sparse.hstack([*blocks, constant], format="csr", dtype=np.float32), buckets, idf)
+
+
+def fit(job: Job) -> Fitted:
+    if job.data.task != "classify":
+        raise DravidaError("The n-gram model classifies texts. To tag words, use --model crf.")
+    labels, targets = job.data.labels, job.targets(job.data.train)
+    matrix, buckets, idf = design_matrix(inputs_of(job.data.train), job.settings.max_features)
+    row_weights = class_weights(targets, len(labels), job.settings.class_weights)[targets]
+    folds = np.array(fold_numbers(job.data.train, _FOLDS, job.seed))
+
+    def held_out_scores(cost: float) -> np.ndarray:
+        def fold_scores(fold: int) -> np.ndarray:
+            rows = np.flatnonzero(folds != fold)
+            return matrix[folds == fold] @ fit_svm(matrix, targets, cost * row_weights, rows, len(labels), job.seed)
+
+        scores = np.empty((len(targets), len(labels)))
+        with ThreadPoolExecutor(core_count()) as pool:
+            for fold, part in enumerate(pool.map(fold_scores, range(_FOLDS))):
+                scores[folds == fold] = part
+        return scores
+
+    best: Any = None
+    for cost in [job.settings.cost] if job.settings.cost else _COSTS:
+        scores = held_out_scores(cost)
+        mixing, bias = fit_calibration(scores, targets)
+        logits = scores @ mixing + bias
+        if best and log_loss(logits, targets) > log_loss(best[-1], targets):
+            break
+        best = cost, mixing, bias, logits
+    cost, mixing, bias, logits = best
+    offsets, scale = tune_decisions(logits, targets, job.data.metric, "classify")
+
+    # Calibration is linear, so it folds into the weights and costs nothing at prediction.
+    weights = fit_svm(matrix, targets, cost * row_weights, np.arange(len(targets)), len(labels), job.seed) @ mixing * scale
+    scaled = weights[:-1] * _BLOCK_SCALES[buckets >> kernels.BUCKET_BITS, None]
+    model = NgramClassifier(labels, buckets, idf, scaled, weights[-1] + (bias + offsets) * scale)
+    return Fitted(model, job.recipe.with_option("cost", cost))

@@ -1,0 +1,43 @@
+"""Starting from a pretrained encoder."""
+
+from pathlib import Path
+from typing import Any
+
+from transformers import PreTrainedTokenizerFast
+
+from dravida.errors import DravidaError
+from dravida.models.encoder import length_limit, load_tokenizer, load_transformer
+from dravida.models.pieces import with_our_normalizer
+from dravida.models.torch_model import best_device, has_fast_bf16
+
+# Narrower models gain nothing from bf16 on a CPU.
+_BF16_FROM_WIDTH = 256
+
+
+def start_from(name: str, auto_class: Any, max_length: int | None, **options: Any) -> tuple[Any, Any]:
+    """The transformer, and its tokenizer with our normalisation built in."""
+    transformer, missing = load_transformer(auto_class, name, ignore_mismatched_sizes=True, **options)
+    if any("word_embeddings" in key for key in missing):
+        raise DravidaError(f"{name} holds no pretrained encoder.")
+    theirs = load_tokenizer(name)
+    limit = length_limit(transformer, theirs)
+    if max_length is not None and max_length < 4:
+        raise DravidaError(f"--max_length {max_length} leaves no room for text.")
+    # The generic class, because the architectures' own classes drop a custom normaliser on loading.
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_object=with_our_normalizer(theirs.backend_tokenizer),
+        model_max_length=min(max_length or limit, limit),
+        model_input_names=["input_ids", "attention_mask"],
+        **theirs.special_tokens_map,
+    )
+    return transformer, tokenizer
+
+
+def base_model_name(name: str) -> str | None:
+    """The Hub id to credit on a card; a local folder's path is nobody else's business."""
+    return None if Path(name).exists() else name
+
+
+def encoder_defaults(transformer: Any, asked: dict[str, Any]) -> dict[str, Any]:
+    use_bf16 = transformer.config.hidden_size >= _BF16_FROM_WIDTH and has_fast_bf16(best_device())
+    return {"bf16": use_bf16 and not asked.get("fp16"), "warmup_steps": 0.06, "weight_decay": 0.01}

@@ -1,0 +1,89 @@
+"""Supervised training of any PyTorch classifier or tagger."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from dravida.data.examples import Example, inputs_of
+from dravida.evaluation.metrics import headline_of_numbers
+from dravida.models.networks import Item, collate, padded
+from dravida.models.torch_model import TorchModel
+from dravida.training.arguments import training_arguments
+from dravida.training.losses import IGNORED, Objective
+from dravida.training.recipes import Options
+from dravida.training.sampling import ClassWeights, class_weights
+from dravida.training.trainer import run_trainer
+from dravida.training.workshop import Fitted, Job
+
+
+class NetworkSettings(Options, kw_only=True, frozen=True):
+    class_weights: ClassWeights = "none"
+    focal_gamma: float = 0.0
+    patience: int = 2  # validations without a gain before stopping; 0 never stops early
+    stop_at: float = 1.0  # the share of the schedule to run
+
+
+def labelled_items(job: Job, model: TorchModel, examples: list[Example]) -> list[Item]:
+    items, targets = model.encode(inputs_of(examples)) if examples else [], job.targets(examples)
+    sizes = [len(item.get("word_starts", [0])) for item in items]
+    owners = np.repeat(np.arange(len(examples)), [len(example.labels) for example in examples])
+    for item, end, size in zip(items, np.cumsum(sizes), sizes):
+        item.update(labels=targets[end - size : end], example=owners[end - 1])
+    return items
+
+
+def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, Any]:
+    gold = torch.from_numpy(padded([item["labels"] for item in items], IGNORED))
+    gold = gold if "word_starts" in items[0] else gold[:, 0]
+    batch = {
+        "batch": {name: torch.from_numpy(array) for name, array in collate(items, pad_id).items()},
+        # A label that training never saw has no output; validation scores it as an error all the same.
+        "labels": gold.where(gold < label_count, 0),
+    }
+    if any("allowed" in item for item in items):
+        batch["allowed"] = torch.from_numpy(np.stack([item.get("allowed", np.ones(label_count, bool)) for item in items]))
+    return batch
+
+
+def train_network(
+    job: Job,
+    model: TorchModel,
+    train: list[Item],
+    validation: list[Item],
+    defaults: dict[str, Any],
+    network: torch.nn.Module | None = None,
+    folder: Path | None = None,
+) -> Fitted:
+    """Train `network` (by default the model's own), and keep the weights that did best on `validation`."""
+    label_count = len(model.labels)
+    options = defaults | job.recipe.training
+    smoothing = float(options.pop("label_smoothing_factor", 0))
+    if options.pop("gradient_checkpointing", False) and hasattr(model.network, "transformer"):
+        transformer: Any = model.network.transformer
+        transformer.gradient_checkpointing_enable({"use_reentrant": False})
+    arguments = training_arguments(folder or job.folder, job.seed, job.data.metric if validation else None, options)
+    weights = class_weights(np.concatenate([item["labels"] for item in train]), label_count, job.settings.class_weights)
+    validation = sorted(validation, key=lambda item: -len(item["input_ids"]))
+
+    def score(outputs: Any) -> dict[str, float]:
+        gold = np.concatenate([item["labels"] for item in validation])
+        return headline_of_numbers(gold, outputs.predictions[outputs.label_ids != IGNORED], job.data.task)
+
+    best_share = run_trainer(
+        Objective(network or model.network, torch.from_numpy(weights), job.settings.focal_gamma, smoothing),
+        arguments,
+        train,
+        validation or None,
+        patience=job.settings.patience,
+        stop_at=1.0 if folder else job.settings.stop_at,
+        odds=[job.odds[item["example"]] if "allowed" not in item else 1.0 for item in train] if job.odds else None,
+        data_collator=partial(_batch, pad_id=model.pad_id, label_count=label_count),
+        preprocess_logits_for_metrics=lambda logits, labels: logits.argmax(-1),
+        compute_metrics=score,
+    )
+    model.network.eval()
+    return Fitted(model, job.recipe.with_option("stop_at", best_share))

@@ -1,0 +1,101 @@
+"""The glue to `transformers.Trainer`, through which every PyTorch model trains."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch.utils.data import WeightedRandomSampler
+from tqdm import tqdm
+
+from dravida.models.networks import Item
+from dravida.processes import say
+
+
+class _EpochSampler(WeightedRandomSampler):
+    """Draws that depend only on the seed and the epoch, so that a resumed run and every process see the same."""
+
+    def __init__(self, odds: list[float], seed: int) -> None:
+        self.draws, self.seed = torch.Generator().manual_seed(seed), seed
+        super().__init__(odds, len(odds), generator=self.draws)
+
+    def set_epoch(self, epoch: int) -> None:
+        self.draws.manual_seed(self.seed + epoch)
+
+
+class _Progress(transformers.TrainerCallback):
+    """One bar for the run and one line for each validation, on standard error."""
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        hidden = args.disable_tqdm or not state.is_world_process_zero
+        self.bar = tqdm(None, "Training", state.max_steps, False, initial=state.global_step, mininterval=1, disable=hidden)
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.update()
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
+        shown = [name for name in logs if name in ("loss", "eval_loss", f"eval_{args.metric_for_best_model}")]
+        if shown:
+            self.bar.clear()
+            values = ", ".join(f"{name.replace('eval_', 'validation ')} {logs[name]:.4f}" for name in shown)
+            say(f"epoch {state.epoch:.3g}: {values}")
+
+    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.bar.close()
+
+
+class _StopAt(transformers.TrainerCallback):
+    """End early without changing the schedule, as a refit must to match the run that validation chose."""
+
+    def __init__(self, share: float) -> None:
+        self.share = share
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if state.global_step >= round(self.share * state.max_steps):
+            control.should_training_stop = True
+
+
+class _Trainer(transformers.Trainer):
+    odds: list[float] | None = None
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+        return _EpochSampler(self.odds, self.args.seed) if self.odds else super()._get_train_sampler(train_dataset)
+
+
+def _last_whole_checkpoint(folder: Path) -> str | None:
+    """Trainer writes its state last, so a checkpoint whose state reads is complete."""
+    for path in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.rpartition("-")[2])):
+        try:
+            json.loads((path / "trainer_state.json").read_bytes())
+        except (OSError, ValueError):
+            continue
+        return str(path)
+    return None
+
+
+def run_trainer(
+    objective: torch.nn.Module,
+    arguments: Any,
+    train: list[Item],
+    validation: list[Item] | None,
+    *,
+    patience: int = 0,
+    stop_at: float = 1.0,
+    odds: list[float] | None = None,
+    **hooks: Any,
+) -> float:
+    """Train, resuming if there is a checkpoint. Gives the share of the schedule at which the kept weights stood."""
+    callbacks = [_Progress(), _StopAt(stop_at)]
+    if patience and arguments.load_best_model_at_end:
+        callbacks.append(transformers.EarlyStoppingCallback(patience))
+    trainer = _Trainer(objective, arguments, train_dataset=train, eval_dataset=validation, callbacks=callbacks, **hooks)
+    trainer.odds = odds
+    for default in (transformers.ProgressCallback, transformers.PrinterCallback):
+        trainer.remove_callback(default)
+    checkpoint = _last_whole_checkpoint(Path(arguments.output_dir))
+    if checkpoint:
+        say(f"Resuming from {Path(checkpoint).name}.")
+    trainer.train(resume_from_checkpoint=checkpoint)
+    objective.zero_grad()
+    return (trainer.state.best_global_step or trainer.state.global_step) / trainer.state.max_steps
