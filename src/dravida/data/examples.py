@@ -14,6 +14,7 @@ from dravida.data.names import label_spellings
 from dravida.text.normalization import normalize
 
 SPLITS = ("train", "validation", "test")
+LOCAL_FILE = "a local file"
 
 
 class Example(msgspec.Struct, gc=False):
@@ -64,6 +65,8 @@ class Source:
     credit: str = ""
     caveat: str = ""  # shown beside every score
     spellings: dict[str, str] = field(default_factory=dict)  # each label as the organisers write it
+    text_column: str | None = None
+    label_column: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from dravida.data.corpora import CORPORA
-from dravida.data.examples import SPLITS, Dataset, Source
-from dravida.data.labelled import labelled_texts, usable
+from dravida.data.examples import LOCAL_FILE, SPLITS, Dataset, Source, labels_of
+from dravida.data.labelled import labelled_texts, listed, usable
 from dravida.data.layout import ReadOptions
 from dravida.data.names import named
 from dravida.data.tables import naming_file, read_table
@@ -42,7 +43,7 @@ def from_files(task: str, files: Mapping[str, Path], options: ReadOptions) -> Da
         columns = _with_class_names(table.whole(), table.arrow_schema)
         with naming_file(path):
             rows[split] = labelled_texts(columns, options, table.first_row)
-    return _assemble(task, rows, Source("a local file", licence="not stated"))
+    return _assemble(task, rows, Source(LOCAL_FILE))
 
 
 def _with_class_names(columns: dict[str, list[Any]], schema: Any) -> dict[str, list[Any]]:
@@ -97,6 +98,7 @@ def from_name(task: str, name: str, options: ReadOptions, labels_file: Path | No
         )
         if corpus.model_labelled not in (None, options.label_column) or labels_file:
             source = replace(source, caveat="")
+    source = replace(source, text_column=options.text_column, label_column=None if labels_file else options.label_column)
     if labels_file:
         from dravida.data.raters import relabel
 
@@ -115,3 +117,33 @@ def _is_labelled(tables: NamedTables, split: str, options: ReadOptions) -> bool:
     columns = tables.get(split, {})
     labels = [options.label_column] if options.label_column in columns else named("label", columns)
     return bool(columns) and (split == "train" or not labels or any(cell is not None for cell in columns[labels[0]]))
+
+
+def for_model(
+    model: Any, name: str, options: ReadOptions, labels_file: Path | None = None, file_split: str = "test"
+) -> Dataset:
+    """A file or dataset to score a trained model on, with its labels spelled as the model spells them."""
+    if model.task not in ("classify", "tag"):
+        raise DravidaError("Only classifiers and taggers can be scored here. `dravida train reform` scores the splitter.")
+    if Path(name).is_file() or (Path(name).suffix and name.count("/") != 1 and not Path(name).exists()):
+        data = from_files(model.task, {file_split: Path(name)}, options)
+    else:
+        source = model.provenance.get("source", {})
+        if source.get("name") == name:  # the view and task that it was trained on
+            asked = {key: getattr(options, key) or source.get(key) for key in ("text_column", "label_column")}
+            options = replace(options, **asked)
+        data = from_name(model.task, name, options, labels_file)
+    data = data.with_unified_labels(model.labels)
+    found = set(labels_of(chain(*data.splits.values())))
+    if not found.intersection(model.labels):
+        raise DravidaError(
+            f"None of the labels in {name} ({listed(sorted(found))}) is one of the model's ({listed(model.labels)})."
+        )
+    return data
+
+
+def held_out_split(data: Dataset, asked: str | None) -> str:
+    split = asked or next((name for name in ("test", "validation") if name in data.splits), "test")
+    if split not in data.splits:
+        raise unknown("labelled split", split, data.splits)
+    return split

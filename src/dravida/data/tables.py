@@ -37,6 +37,10 @@ class Table:
         return columns
 
 
+def table_of(columns: dict[str, list[Any]]) -> Table:
+    return Table(list(columns), iter([dict(columns)] if any(columns.values()) else []))
+
+
 @contextmanager
 def naming_file(path: Path) -> Iterator[None]:
     try:

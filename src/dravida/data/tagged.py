@@ -1,8 +1,7 @@
 """Reading tagged sentences: CoNLL columns, CoNLL-U, a row a sentence, or a row a word."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from dravida.data.examples import Example
 from dravida.data.labelled import row_ids
 from dravida.data.layout import ReadOptions, cell_text
 from dravida.data.names import named
-from dravida.data.tables import naming_file, open_text, read_table
+from dravida.data.tables import Table, naming_file, open_text, read_table, table_of
 from dravida.errors import DravidaError
 
 Numbered = list[tuple[int, Example]]
@@ -25,6 +24,39 @@ def is_conll(path: Path) -> bool:
     return path.suffix.lower() in (".conll", ".conllu")
 
 
+def _has_conll_layout(path: Path, options: ReadOptions) -> bool:
+    """A word and its columns on each line, and blank lines between sentences."""
+    if not path.is_file() or path.suffix.lower() in _TABLE_SUFFIXES:
+        return False
+    with naming_file(path), open_text(path, options.encoding) as file:
+        lines = "".join(islice(file, 500)).strip().splitlines()
+    rows = [line.split() for line in lines if line.strip() and not line.startswith("# ")]
+    widths = set(map(len, rows))
+    is_regular = len(widths) == 1 and min(widths) > 1 and len({row[-1] for row in rows}) <= len(rows) * 0.8
+    return is_conll(path) or (is_regular and any(not line.strip() for line in lines))
+
+
+def looks_tagged(path: Path, options: ReadOptions) -> bool:
+    if _has_conll_layout(path, options):
+        return True
+    columns = read_table(path, options).columns
+    return bool(named("word", columns) and named("tag", columns) + named("language", columns))
+
+
+def sentence_table(path: Path, options: ReadOptions) -> Table:
+    """A file to be tagged, as a table with a row for each sentence."""
+    if not _has_conll_layout(path, options):
+        table = read_table(path, options)
+        if not (named("word", table.columns) and named("sentence", table.columns)) or options.text_column:
+            return table
+        columns = table.whole()
+        if any(len(_items(cell)) > 1 for cell in columns[named("word", columns)[0]]):
+            return table_of(columns)
+    sentences = [sentence for _, sentence in read_tagged(path, options, need_tags=False)]
+    tags = {"tags": [row.label for row in sentences]} if any(row.label for row in sentences) else {}
+    return table_of({"id": [row.id for row in sentences], "words": [row.input for row in sentences]} | tags)
+
+
 def read_tagged(path: Path, options: ReadOptions, need_tags: bool = True) -> Numbered:
     """Sentences, each with the row or line that it starts on."""
     if path.is_file() and path.suffix.lower() not in _TABLE_SUFFIXES:
@@ -35,7 +67,7 @@ def read_tagged(path: Path, options: ReadOptions, need_tags: bool = True) -> Num
     table = read_table(path, options)
     columns = table.whole()
     with naming_file(path):
-        return tagged_sentences(columns, options, table.first_row)
+        return tagged_sentences(columns, options, table.first_row, need_tags)
 
 
 def _is_table(lines: list[str], path: Path) -> bool:
@@ -99,7 +131,7 @@ def _roles(columns: Columns, options: ReadOptions, need_tags: bool) -> tuple[str
     if not words or (need_tags and not tags):
         role, flag = ("tags", "label") if words else ("words", "text")
         raise DravidaError(f"Cannot tell which column holds the {role} ({', '.join(columns)}). Pass --{flag}_column.")
-    return words[0], next(iter(tags), None), next((name for name in languages if name != tags[0]), None)
+    return words[0], next(iter(tags), None), next((name for name in languages if name not in tags[:1]), None)
 
 
 def _from_words(
@@ -119,9 +151,9 @@ def _items(cell: Any) -> list[str]:
     return list(map(cell_text, cell)) if isinstance(cell, Iterable) and not isinstance(cell, str) else cell_text(cell).split()
 
 
-def tagged_sentences(columns: Columns, options: ReadOptions, first_row: int = 1) -> Numbered:
+def tagged_sentences(columns: Columns, options: ReadOptions, first_row: int = 1, need_tags: bool = True) -> Numbered:
     """From a table with a row a word and a sentence id, or with a row a sentence."""
-    word, tag, language = _roles(columns, options, need_tags=True)
+    word, tag, language = _roles(columns, options, need_tags)
     numbers = range(first_row, first_row + len(columns[word]))
     markers = [name for name in named("sentence", columns) + named("id", columns) if name != word]
     if all(len(_items(cell)) <= 1 and not isinstance(cell, list) for cell in columns[tag or word]):
@@ -131,7 +163,7 @@ def tagged_sentences(columns: Columns, options: ReadOptions, first_row: int = 1)
         for cell in columns[markers[0]]:
             current = cell_text(cell) or current  # often given only on a sentence's first word
             sentences.append(current)
-        return _from_words(columns, sentences, numbers, replace(options, text_column=word, label_column=tag), True)
+        return _from_words(columns, sentences, numbers, options, need_tags)
     examples = []
     for index, (number, row_id) in enumerate(zip(numbers, row_ids(columns))):
         words, tags = _items(columns[word][index]), _items(columns[tag or word][index])

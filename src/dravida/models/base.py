@@ -66,7 +66,7 @@ class Model(ABC):
 
         return cleaner(self.steps)
 
-    def _best(self, probabilities: np.ndarray) -> list[str]:
+    def best_labels(self, probabilities: np.ndarray) -> list[str]:
         return np.array(self.labels, dtype=object)[probabilities.argmax(axis=1)].tolist()
 
     def __repr__(self) -> str:
@@ -85,7 +85,7 @@ class Classifier(Model):
         return self.annotate(texts)[0]
 
     def predict(self, texts: str | Iterable[str]) -> list[str]:
-        return self._best(self.predict_proba(texts))
+        return self.best_labels(self.predict_proba(texts))
 
     def annotate(self, texts: str | Iterable[str]) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The probabilities, and any other columns that the model has for each text, such as its language."""
@@ -135,7 +135,7 @@ class Tagger(Model):
         return [next(results) if sentence else np.empty((0, len(self.labels))) for sentence in words]
 
     def predict(self, sentences: Sentences) -> list[list[str]]:
-        return [self._best(rows) for rows in self.predict_proba(sentences)]
+        return [self.best_labels(rows) for rows in self.predict_proba(sentences)]
 
     def explain(self, sentences: Sentences) -> list[list[Contributions]]:
         """For each word of each sentence: every word with how far the log-odds of that tag fall when it is blanked."""

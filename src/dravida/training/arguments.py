@@ -1,6 +1,7 @@
 """A recipe's `training` section as `transformers.TrainingArguments`."""
 
 import dataclasses
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,12 @@ from dravida.errors import DravidaError, first_line, unknown
 _DEFAULTS = {field.name: field.default for field in dataclasses.fields(TrainingArguments)}
 
 
-def checked(options: dict[str, Any]) -> dict[str, Any]:
+def checked(options: dict[str, Any], also_known: Iterable[str] = ()) -> dict[str, Any]:
     """The options with their proper types. YAML reads `2e-5` as a string."""
     typed = {}
     for name, value in options.items():
         if name not in _DEFAULTS:
-            raise unknown("option", f"--{name}", [f"--{known}" for known in _DEFAULTS])
+            raise unknown("option", f"--{name}", [f"--{known}" for known in [*also_known, *_DEFAULTS]])
         kind: Any = {bool: bool, int: int | float, float: float}.get(type(_DEFAULTS[name]))
         try:
             typed[name] = msgspec.convert(value, kind, strict=False) if kind else value

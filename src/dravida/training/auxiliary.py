@@ -1,12 +1,15 @@
-"""Other corpora to learn from, whose labels are some of the target's."""
+"""Other corpora to learn from. No text that the target holds out gets in through them."""
 
 from pathlib import Path
 
 import regex
 
+from dravida.data.columns import text_column
+from dravida.data.corpora import CORPORA
 from dravida.data.examples import Dataset, Example, labels_of
-from dravida.data.layout import ReadOptions
-from dravida.data.loading import from_files, from_name
+from dravida.data.layout import ReadOptions, cell_text
+from dravida.data.loading import dataset_tables, from_files, from_name
+from dravida.data.tables import read_table
 from dravida.errors import DravidaError
 from dravida.models.cleaning import cleaner
 from dravida.training.workshop import Job
@@ -16,6 +19,21 @@ def _load(name: str) -> Dataset:
     if Path(name).is_file():
         return from_files("classify", {"train": Path(name)}, ReadOptions())
     return from_name("classify", name, ReadOptions())
+
+
+def without_held_out(examples: list[Example], datasets: list[Dataset]) -> list[Example]:
+    splits = [rows for data in datasets for split, rows in data.splits.items() if split != "train"]
+    held_out = {row.fingerprint() for rows in splits for row in rows}
+    return [example for example in examples if example.fingerprint() not in held_out]
+
+
+def unlabelled_texts(name: str, targets: list[Dataset], options: ReadOptions | None = None) -> list[Example]:
+    """The texts of a file or of a dataset's training split, without any that the targets hold out."""
+    options = options or ReadOptions()
+    columns = read_table(Path(name), options).whole() if Path(name).is_file() else dataset_tables(name)["train"]
+    column = text_column(columns, options.text_column or (CORPORA[name].text_column if name in CORPORA else None))
+    texts = (" ".join(cell) if isinstance(cell, list) else cell_text(cell) for cell in columns[column])
+    return without_held_out([Example(text, "", "") for text in texts if text.strip()], targets)
 
 
 def auxiliary_examples(job: Job, name: str, scripts: list[str]) -> list[Example]:
@@ -30,9 +48,8 @@ def auxiliary_examples(job: Job, name: str, scripts: list[str]) -> list[Example]
         wanted = regex.compile("|".join(rf"\p{{{script}}}" for script in scripts))
         examples = [example for example in examples if wanted.search(example.input)]
     clean = cleaner(job.recipe.steps)
-    held_out = {row.fingerprint() for split, rows in job.data.splits.items() if split != "train" for row in rows}
     cleaned = [example.changed(input=clean(example.input)) for example in examples]
-    kept = [example for example in cleaned if example.fingerprint() not in held_out]
+    kept = without_held_out(cleaned, [job.data])
     if not kept:
         raise DravidaError(f"The auxiliary corpus {name} has no usable rows.")
     job.note(f"Auxiliary corpus {Path(name).name}: {len(kept):,} rows; {len(cleaned) - len(kept)} held-out texts removed.")

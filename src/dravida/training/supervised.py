@@ -81,6 +81,7 @@ def train_network(
         patience=job.settings.patience,
         stop_at=1.0 if folder else job.settings.stop_at,
         odds=[job.odds[item["example"]] if "allowed" not in item else 1.0 for item in train] if job.odds else None,
+        head_learning_rate=getattr(job.settings, "head_learning_rate", None),
         data_collator=partial(_batch, pad_id=model.pad_id, label_count=label_count),
         preprocess_logits_for_metrics=lambda logits, labels: logits.argmax(-1),
         compute_metrics=score,

@@ -58,6 +58,18 @@ class _StopAt(transformers.TrainerCallback):
 
 class _Trainer(transformers.Trainer):
     odds: list[float] | None = None
+    head_learning_rate: float | None = None
+
+    def create_optimizer(self, *args: Any, **options: Any) -> Any:
+        is_new = self.optimizer is None
+        optimizer = super().create_optimizer(*args, **options)
+        if is_new and self.head_learning_rate:
+            head = {id(weight) for name, weight in self.model.named_parameters() if name.startswith("network.head.")}
+            for group in list(optimizer.param_groups):
+                moved = [weight for weight in group["params"] if id(weight) in head]
+                group["params"] = [weight for weight in group["params"] if id(weight) not in head]
+                optimizer.add_param_group(group | {"params": moved, "lr": self.head_learning_rate})
+        return optimizer
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         return _EpochSampler(self.odds, self.args.seed) if self.odds else super()._get_train_sampler(train_dataset)
@@ -83,6 +95,7 @@ def run_trainer(
     patience: int = 0,
     stop_at: float = 1.0,
     odds: list[float] | None = None,
+    head_learning_rate: float | None = None,
     **hooks: Any,
 ) -> float:
     """Train, resuming if there is a checkpoint. Gives the share of the schedule at which the kept weights stood."""
@@ -90,7 +103,7 @@ def run_trainer(
     if patience and arguments.load_best_model_at_end:
         callbacks.append(transformers.EarlyStoppingCallback(patience))
     trainer = _Trainer(objective, arguments, train_dataset=train, eval_dataset=validation, callbacks=callbacks, **hooks)
-    trainer.odds = odds
+    trainer.odds, trainer.head_learning_rate = odds, head_learning_rate
     for default in (transformers.ProgressCallback, transformers.PrinterCallback):
         trainer.remove_callback(default)
     checkpoint = _last_whole_checkpoint(Path(arguments.output_dir))

@@ -58,7 +58,7 @@ class Fitted:
     recipe: Recipe  # with whatever validation decided written in, so that it can be refitted without validation
 
 
-def _digest(*values: Any) -> str:
+def digest(*values: Any) -> str:
     return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:16]
 
 
@@ -73,7 +73,7 @@ class Workshop:
             raise DravidaError(f"Every training example has the label {data.labels[0]!r}. A model needs at least two.")
         seed += recipe.seed_offset
         essence = recipe.changed(name="", description="", published={}, seed_offset=0, dataset=None)
-        key = _digest(__version__, essence, data.splits, data.metric, seed, process_count())
+        key = digest(__version__, essence, data.splits, data.metric, seed, process_count())
         if key not in self._fitted:
             self._fitted[key] = self._restore(key) or self._fit_and_keep(key, recipe, data, seed)
         return self._fitted[key]
@@ -134,7 +134,7 @@ class Workshop:
     def _flat(self, model: Any, inputs: list[Any]) -> np.ndarray:
         if isinstance(model, Ensemble) and not model.steps:
             return model.combine([self._flat(member, inputs) for member in model.members])
-        key = model, _digest(inputs)
+        key = model, digest(inputs)
         if key not in self._probabilities:
             self._probabilities[key] = flat_probabilities(model, inputs)
         return self._probabilities[key]

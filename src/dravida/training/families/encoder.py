@@ -25,6 +25,7 @@ _LORA_LEARNING_RATE = 4e-4
 class Settings(NetworkSettings, kw_only=True, frozen=True):
     head: Literal["linear", "mean", "deep", "bilstm"] = "linear"
     head_dropout: float = 0.1  # of a head other than `linear`
+    head_learning_rate: float | None = None  # likewise; by default the encoder's rate
     max_length: int | None = None  # in pieces; by default the encoder's own limit
     lora: bool = False
     lora_rank: int = 16

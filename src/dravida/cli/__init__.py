@@ -1,0 +1,49 @@
+"""The `dravida` command. Each subcommand's module loads only when it is asked for, to keep start-up short."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from dravida import __version__
+from dravida.errors import DravidaError, naming_extras
+
+COMMANDS = {
+    "predict": "label a file, standard input or a corpus's split",
+    "train": "train a classifier, a tagger or the verse splitter, or adapt an encoder",
+    "evaluate": "score a model on labelled data and write a report",
+    "compare": "test whether runs really differ",
+    "ensemble": "combine trained models into one",
+    "export": "convert an encoder to ONNX with int8 weights",
+    "push": "upload a model to the Hub",
+    "publish": "upload every corpus, the bundled models and the Space",
+    "data": "list, check or build datasets",
+    "recipes": "list the recipes, or show one",
+    "reform": "split classical Tamil verse into words",
+    "demo": "serve the web demo",
+    "bundle": "rebuild the bundled models",
+}
+
+
+def _dispatch(arguments: list[str]) -> None:
+    listing = "commands:\n" + "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser("dravida", epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
+    name = parser.parse_args(arguments[:1] or ["--help"]).command
+    with naming_extras():
+        command = import_module(f"dravida.cli.{name}")
+        command.main(argparse.ArgumentParser(f"dravida {name}", description=COMMANDS[name], allow_abbrev=False), arguments[1:])
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        _dispatch(sys.argv[1:] if arguments is None else arguments)
+    except BrokenPipeError:  # `| head`; without this, Python complains again while flushing at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (DravidaError, OSError) as error:
+        print(f"dravida: {error}", file=sys.stderr)
+        sys.exit(1)

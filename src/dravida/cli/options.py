@@ -1,0 +1,79 @@
+"""Flags and inputs that several commands share."""
+
+import shutil
+import sys
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+
+from dravida.data.layout import ReadOptions
+from dravida.errors import DravidaError
+
+METRICS = ("macro_f1", "weighted_f1", "accuracy")
+
+
+def add_reading(parser: ArgumentParser, labels: bool = True) -> None:
+    group = parser.add_argument_group("reading files (worked out unless given)")
+    group.add_argument("--text_column", help="a name, or a number from 1")
+    if labels:
+        group.add_argument("--label_column", help="a name, or a number from 1")
+    group.add_argument("--separator", help="one character, 'tab', or 'none' for a text a line")
+    group.add_argument("--header", action="store_true", default=None, help="the first row names the columns")
+    group.add_argument("--no_header", action="store_false", dest="header", default=None, help="the first row is data")
+    group.add_argument("--encoding", help="for text that is neither UTF-8 nor UTF-16")
+    group.add_argument("--sheet", help="a workbook's sheet")
+
+
+def read_options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(**{field.name: getattr(arguments, field.name, None) for field in fields(ReadOptions)})
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("model", help="a bundled name, a folder or a Hub id")
+    parser.add_argument("--revision", help="a Hub model's branch, tag or commit")
+
+
+def add_output_dir(parser: ArgumentParser, required: bool = False) -> None:
+    parser.add_argument("--output_dir", type=Path, required=required)
+    parser.add_argument("--overwrite", "--overwrite_output_dir", action="store_true", help="replace an earlier result")
+
+
+def add_publicity(parser: ArgumentParser, corpora: bool = False) -> None:
+    parser.add_argument("--public", action="store_true", help="new repositories are private without this")
+    if corpora:
+        parser.add_argument("--accept_licence_risk", action="store_true", help="allow a corpus with no verified licence")
+
+
+def unused_folder(name: str) -> Path:
+    """`runs/NAME`, or the first of `runs/NAME-2`, `-3`, … that is free."""
+    candidates = (Path("runs", name if number == 1 else f"{name}-{number}") for number in range(1, sys.maxsize))
+    return next(path for path in candidates if not path.exists())
+
+
+def check_spares_inputs(output_dir: Path, *inputs: object) -> None:
+    """Replacing a folder must not take the command's own data with it."""
+    for path in (Path(str(name)) for name in inputs if name):
+        if path.is_file() and path.resolve().is_relative_to(output_dir.resolve()):
+            raise DravidaError(f"{output_dir} holds {path}, which this command reads. Name another --output_dir.")
+
+
+@contextmanager
+def input_file(name: str) -> Iterator[Path]:
+    """A file that can be read twice: the one named, or a copy of standard input (`-`) or of a pipe."""
+    if name != "-" and not Path(name).is_fifo():
+        yield Path(name)
+        return
+    if name == "-" and sys.stdin.isatty():
+        print("Type one text a line, and end with Ctrl-D.", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "standard input")
+        with path.open("wb") as copy:
+            if name == "-":
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+            else:
+                with Path(name).open("rb") as pipe:
+                    shutil.copyfileobj(pipe, copy)
+        yield path

@@ -1,0 +1,102 @@
+"""The breakdowns that a report shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import auc, roc_curve
+
+from dravida.evaluation.metrics import headline_of_numbers
+from dravida.evaluation.predictions import Predictions
+from dravida.evaluation.tagging import code_mixing_index
+from dravida.text.scripts import script_style
+
+_GRID = np.linspace(0, 1, 201)
+_MOST_CURVES = 8
+
+
+def _by_group(predictions: Predictions, groups: Sequence[Any]) -> list[dict[str, Any]]:
+    """Scores of the rows in each group. A group is its name, or a (rank, name) pair."""
+    rows = defaultdict(list)
+    for index, group in enumerate(groups):
+        rows[group].append(index)
+    return [
+        {"name": group[1] if isinstance(group, tuple) else group, "n": len(rows[group])}
+        | headline_of_numbers(predictions.gold[rows[group]], predictions.predicted[rows[group]], predictions.task)
+        for group in sorted(rows)
+    ]
+
+
+def _band(value: float, limits: list[int], names: list[str]) -> tuple[int, str]:
+    rank = int(np.searchsorted(limits, value))
+    return rank, names[rank]
+
+
+def breakdowns(predictions: Predictions) -> dict[str, list[dict[str, Any]]]:
+    examples = predictions.examples
+    lengths = ["1–5", "6–10", "11–20", "21–50", "over 50"]
+    of_example: dict[str, list[Any]] = {
+        "Script": [script_style(row.text) for row in examples],
+        "Length in words": [_band(len(row.text.split()), [5, 10, 20, 50], lengths) for row in examples],
+    }
+    languages = [row.languages for row in examples if row.languages]
+    of_word = {}
+    if len(languages) == len(examples):
+        indices = list(map(code_mixing_index, languages))
+        bands = ["0", "up to 15", "15–30", "over 30"]
+        of_example["Language mix"] = ["code-mixed" if index else "one language" for index in indices]
+        of_example["Code-mixing index"] = [_band(index, [0, 15, 30], bands) for index in indices]
+        of_word["Word's language"] = [language for sentence in languages for language in sentence]
+    of_row = {name: [groups[owner] for owner in predictions.owners] for name, groups in of_example.items()} | of_word
+    return {name: _by_group(predictions, groups) for name, groups in of_row.items()}
+
+
+def roc_curves(predictions: Predictions) -> list[dict[str, Any]]:
+    """The commonest classes' curves, then the micro and macro averages over all classes."""
+    truth = predictions.gold[:, None] == np.arange(len(predictions.labels))
+    scored = [column for column in np.argsort(-truth.sum(0)) if 0 < truth[:, column].sum() < len(truth)]
+    if not scored:
+        return []
+
+    def curve(name: str, is_true: np.ndarray, scores: np.ndarray) -> dict[str, Any]:
+        false_rate, true_rate, _ = roc_curve(is_true, scores)
+        return {"name": name, "area": auc(false_rate, true_rate), "y": np.interp(_GRID, false_rate, true_rate)}
+
+    classes = [curve(predictions.labels[at], truth[:, at], predictions.probabilities[:, at]) for at in scored]
+    micro = curve("micro average", truth.ravel(), predictions.probabilities.ravel())
+    macro = {"name": "macro average"} | {key: np.mean([one[key] for one in classes], axis=0) for key in ("area", "y")}
+    return [one | {"points": [(0, 0), *zip(_GRID, one["y"])]} for one in [*classes[:_MOST_CURVES], micro, macro]]
+
+
+def calibration(predictions: Predictions) -> dict[str, Any]:
+    """How often the model is right in each tenth of confidence, and the expected gap between the two."""
+    confidence, right = predictions.probabilities.max(axis=1), predictions.gold == predictions.predicted
+    tenths = (confidence * 10).astype(int).clip(max=9)
+    bins = [(confidence[at].mean(), right[at].mean(), at.mean()) for at in (tenths == tenth for tenth in np.unique(tenths))]
+    return {"bins": bins, "error": sum(abs(claimed - real) * share for claimed, real, share in bins)}
+
+
+def confusions(predictions: Predictions, most: int = 6, examples_each: int = 3) -> list[dict[str, Any]]:
+    """The commonest mistakes, each with the examples that the model was surest of."""
+    wrong = np.flatnonzero(predictions.gold != predictions.predicted)
+    wrong = wrong[np.argsort(-predictions.probabilities[wrong].max(axis=1), kind="stable")]
+    pairs = list(zip(predictions.gold[wrong], predictions.predicted[wrong]))
+
+    def quoted(row: int) -> tuple[str, str, str]:
+        """The text before the word in question, the word, and the text after."""
+        example = predictions.examples[predictions.owners[row]]
+        if predictions.task == "classify":
+            return example.text, "", ""
+        at = row - int(np.searchsorted(predictions.owners, predictions.owners[row]))
+        return " ".join(example.input[max(0, at - 8) : at]), example.input[at], " ".join(example.input[at + 1 : at + 9])
+
+    return [
+        {
+            "gold": predictions.classes[pair[0]],
+            "predicted": predictions.classes[pair[1]],
+            "count": count,
+            "examples": [quoted(row) for row in [row for row, its in zip(wrong, pairs) if its == pair][:examples_each]],
+        }
+        for pair, count in Counter(pairs).most_common(most)
+    ]

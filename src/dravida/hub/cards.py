@@ -1,0 +1,97 @@
+"""Model cards, written from what the run recorded."""
+
+import re
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, score_rows
+
+_PIPELINE_TAGS = {"classify": "text-classification", "tag": "token-classification", "reform": "token-classification"}
+_USAGE = {
+    "classify": 'print(model.predict(["indha padam semma"]))',
+    "tag": 'print(model.predict([["nenu", "movie", "chusanu"]]))',
+    "reform": 'print(model.reform("யானுமோ ராடுகள மகளே"))',
+}
+_LIMITS = {
+    "classify": "It gives every text one of its labels, even a text unlike any that it learnt from.",
+    "tag": "It gives every word one of its tags, and is weakest on the tags that were rare in training.",
+    "reform": "It follows one edition's conventions, and knows the vocabulary of one anthology best.",
+}
+
+
+def _eval_results(model: Any, dataset: str) -> list[EvalResult]:
+    return [
+        EvalResult(
+            task_type=_PIPELINE_TAGS[model.task],
+            dataset_type=dataset,
+            dataset_name=dataset,
+            dataset_split=split,
+            metric_type=metric,
+            metric_name=name,
+            metric_value=round(scores[metric], 4),
+            metric_args={"interval_95": [round(end, 4) for end in scores["intervals"][metric]]},
+        )
+        for split, scores in model.metrics.items()
+        for metric, name in METRIC_NAMES.items()
+        if "intervals" in scores
+    ]
+
+
+def _scores(model: Any) -> list[str]:
+    if model.task == "reform":
+        rows = [[split, scores["n"], f"{scores['word_f1']:.3f}"] for split, scores in model.metrics.items()]
+        return ["## Scores", markdown_table([["split", "poems", "word F1"], *rows])] if rows else []
+    detailed = [split for split in ("test", "validation") if "per_class" in model.metrics.get(split, {})]
+    if not detailed:
+        return []
+    classes = [
+        [label, *(f"{scores[name]:.3f}" for name in ("precision", "recall", "f1")), scores["support"]]
+        for label, scores in model.metrics[detailed[0]]["per_class"].items()
+    ]
+    refitted = " It was then refitted with the validation rows, so their scores are the first fit's."
+    return [
+        "## Scores",
+        markdown_table(score_rows(model.metrics)),
+        "Ranges are 95% bootstrap intervals." + (refitted if model.provenance.get("refitted") else ""),
+        markdown_table([[f"label ({detailed[0]})", "precision", "recall", "F1", "support"], *classes]),
+    ]
+
+
+def data_sentence(source: dict[str, Any]) -> str:
+    credit = f" Credit: {markdown_text(source['credit'])}." if source.get("credit") else ""
+    return f"{credit} Licence: {markdown_text(source['licence'])}.".strip()
+
+
+def _fenced(language: str, code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def model_card(model: Any, name: str | None = None) -> str:
+    """`name` is what `dravida.load` knows the model by; with none, the snippet is for running inside its folder."""
+    about, source = model.provenance, model.provenance.get("source", {})
+    title = name or about.get("recipe", model.family)
+    header = ModelCardData(
+        language=list(source.get("languages", [])) or None,
+        library_name="transformers" if model.family == "encoder" and model.network.head is None else "dravida",
+        pipeline_tag=_PIPELINE_TAGS[model.task],
+        tags=["dravida", model.family],
+        base_model=about.get("base_model"),
+        model_name=title,
+        eval_results=(source and _eval_results(model, source["name"])) or None,
+    )
+    sections = [f"# {markdown_text(title)}", markdown_text(about.get("description", ""))]
+    if model.labels and model.task != "reform":
+        sections.append(f"Labels: {markdown_text(', '.join(model.labels))}.")
+    usage = f"import dravida\n\nmodel = dravida.load({name or '.'!r})\n{_USAGE[model.task]}"
+    sections += ["## Use", _fenced("python", usage), *_scores(model), markdown_text(source.get("caveat", ""))]
+    if source:
+        base = f", starting from {markdown_text(about['base_model'])}" if about.get("base_model") else ""
+        size = f"{about['training_examples']:,} examples of " if "training_examples" in about else ""
+        sections += ["## Training", f"Trained on {size}{markdown_text(source['name'])}{base}. {data_sentence(source)}"]
+    if about.get("command"):
+        sections.append(_fenced("sh", about["command"]))
+    limits = [_LIMITS[model.task], "Expect lower scores on text from another source.", *about.get("notes", [])]
+    sections += ["## Limits", "\n".join(f"- {markdown_text(limit)}" for limit in limits)]
+    return str(ModelCard(f"---\n{header.to_yaml()}\n---\n\n" + "\n\n".join(filter(None, sections)) + "\n"))

@@ -1,0 +1,95 @@
+"""Training scikit-learn estimators on TF-IDF features."""
+
+from typing import Any, Literal
+
+import numpy as np
+from sklearn import config_context
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from dravida.data.examples import inputs_of
+from dravida.errors import DravidaError, first_line, unknown
+from dravida.models.classic import ClassicClassifier, as_input, vectorizer
+from dravida.training.recipes import Options
+from dravida.training.sampling import ClassWeights, class_weights
+from dravida.training.workshop import Fitted, Job
+
+_ESTIMATORS: dict[str, tuple[Any, dict[str, Any]]] = {
+    "logistic_regression": (LogisticRegression, {"max_iter": 1000}),
+    "svm": (LinearSVC, {}),
+    "random_forest": (RandomForestClassifier, {"n_jobs": -1}),
+    "decision_tree": (DecisionTreeClassifier, {}),
+    "mlp": (MLPClassifier, {"early_stopping": True, "n_iter_no_change": 4, "max_iter": 500}),
+    "gaussian_nb": (GaussianNB, {}),
+    "multinomial_nb": (MultinomialNB, {}),
+    "knn": (KNeighborsClassifier, {}),
+}
+_PLATT_FOLDS = 5
+
+
+class Settings(Options, kw_only=True, frozen=True):
+    estimator: str = "logistic_regression"
+    parameters: dict[str, Any] = {}  # for the estimator's constructor
+    analyzer: Literal["word", "char"] = "word"
+    ngram_range: tuple[int, int] = (1, 1)
+    sublinear_tf: bool = False
+    min_df: int = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    platt_weights: ClassWeights = "sqrt"  # unweighted, Platt scaling undoes an SVM's class weights
+
+
+def _platt_splits(targets: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    if np.bincount(targets).min() < 2:
+        raise DravidaError("Platt scaling needs two training examples of every label. Merge or drop the rarest label.")
+    folds = StratifiedKFold(min(_PLATT_FOLDS, np.bincount(targets).min()), shuffle=True, random_state=seed)
+    return list(folds.split(targets, targets))
+
+
+def _fitted_estimator(job: Job, features: Any, targets: np.ndarray) -> Any:
+    settings = job.settings
+    if settings.estimator not in _ESTIMATORS:
+        raise unknown("estimator", settings.estimator, _ESTIMATORS)
+    kind, defaults = _ESTIMATORS[settings.estimator]
+    estimator = kind(**defaults | settings.parameters)
+    if "random_state" in estimator.get_params():
+        estimator.set_params(random_state=job.seed)
+    if settings.estimator == "svm":
+        # LinearSVC and a sigmoid, because SVC(probability=True) takes a hundred times as long.
+        platt = CalibratedClassifierCV(estimator, cv=_platt_splits(targets, job.seed), ensemble=False)
+        weights = class_weights(targets, len(job.data.labels), settings.platt_weights)[targets]
+        with config_context(enable_metadata_routing=True):
+            estimator.set_fit_request(sample_weight=False)
+            return platt.fit(features, targets, sample_weight=weights).set_params(cv=None)
+    if settings.estimator == "mlp":
+        counts = np.bincount(targets)
+        # Its own stratified tenth needs a row of every class.
+        if counts.min() < 2 or len(targets) < 10 * len(counts):
+            estimator.set_params(early_stopping=False)
+        pipeline = make_pipeline(StandardScaler(with_mean=False), estimator).fit(features, targets)
+        for scratch in ("_optimizer", "_best_coefs", "_best_intercepts"):
+            vars(estimator).pop(scratch, None)  # three more copies of the weights
+        return pipeline
+    return estimator.fit(as_input(estimator, features), targets)
+
+
+def fit(job: Job) -> Fitted:
+    settings = job.settings
+    limits = {name: getattr(settings, name) for name in ("min_df", "max_df", "max_features")}
+    features = vectorizer(settings.analyzer, settings.ngram_range, settings.sublinear_tf, **limits)
+    try:
+        estimator = _fitted_estimator(job, features.fit_transform(inputs_of(job.data.train)), job.targets(job.data.train))
+    except DravidaError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise DravidaError(f"scikit-learn could not fit {job.recipe.name}: {first_line(error)}") from error
+    return Fitted(ClassicClassifier(job.data.labels, features, estimator), job.recipe)

@@ -1,0 +1,114 @@
+"""Training CRF taggers with CRFsuite."""
+
+import tempfile
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pycrfsuite
+
+from dravida.data.examples import Example, inputs_of
+from dravida.data.layout import ReadOptions, cell_text
+from dravida.data.tables import read_table
+from dravida.errors import DravidaError
+from dravida.hub.loading import load
+from dravida.models.crf import CrfTagger
+from dravida.models.crf_features import OFFSETS, FeatureSet, lookup_form, sentence_features
+from dravida.training.recipes import Options, load_recipe
+from dravida.training.sampling import one_draw
+from dravida.training.workshop import Fitted, Job
+
+_GAZETTEER_LEAST_COUNT, _GAZETTEER_LEAST_SHARE = 3, 0.8
+
+
+class Settings(Options, kw_only=True, frozen=True):
+    c1: float = 0.1
+    c2: float = 0.1
+    max_iterations: int = 100
+    structure: bool = False
+    subwords: bool = False
+    languages: bool = False  # of the word and its neighbours, where the data or `identifier` gives them
+    identifier: str | None = None  # a trained language tagger; by default one is learnt from the language column
+    gazetteer: str | None = None  # `train`, or a file with a word and optionally its category on each line
+
+
+def _gazetteer(source: str | None, train: list[Example]) -> dict[str, str]:
+    if source is None:
+        return {}
+    if source != "train":
+        columns = list(read_table(Path(source), ReadOptions(header=False)).whole().values())
+        categories = columns[1] if len(columns) > 1 else ["listed"] * len(columns[0])
+        return {lookup_form(cell_text(word)): cell_text(category) for word, category in zip(columns[0], categories)}
+    tags: dict[str, Counter[str]] = defaultdict(Counter)
+    for example in train:
+        for word, tag in zip(example.input, example.label):
+            tags[lookup_form(word)][tag] += 1
+    # Only words that are common and steady: listing a word seen once would hand the model its answer.
+    return {
+        word: tag
+        for word, counts in tags.items()
+        for tag, count in counts.most_common(1)
+        if count >= max(_GAZETTEER_LEAST_COUNT, _GAZETTEER_LEAST_SHARE * counts.total())
+    }
+
+
+def _identifier(job: Job, train: list[Example]) -> Any:
+    if job.settings.identifier:
+        identifier = load(job.settings.identifier)
+        if identifier.task != "tag":
+            raise DravidaError(f"--identifier must be a tagger, and {job.settings.identifier} is not.")
+        return identifier
+    if not job.settings.languages:
+        return None
+    sentences = [example.changed(label=example.languages, languages=None) for example in train if example.languages]
+    data = replace(job.data, splits={"train": sentences}).with_unified_labels()
+    if len(data.labels) < 2:
+        job.note("The data has no language column, so the CRF does without language features.")
+        return None
+    return job.workshop.fit(load_recipe("language-identifier"), data, job.seed).model
+
+
+def _train(sequences: Any, settings: Settings) -> Any:
+    trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
+    for features, tags in sequences:
+        trainer.append(features, tags)
+    limits = {"c1": settings.c1, "c2": settings.c2, "max_iterations": settings.max_iterations}
+    trainer.set_params(limits | {"feature.possible_transitions": True})
+    with tempfile.TemporaryDirectory() as scratch:
+        path = str(Path(scratch, "model.crfsuite"))
+        trainer.train(path)
+        with pycrfsuite.Tagger().open(path) as tagger:
+            return tagger.info()
+
+
+def fit(job: Job) -> Fitted:
+    settings, labels = job.settings, job.data.labels
+    distinct = list({id(example): example for example in job.data.train}.values())
+    kinds = FeatureSet(settings.structure, settings.subwords)
+    gazetteer, identifier = _gazetteer(settings.gazetteer, distinct), _identifier(job, distinct)
+    train = one_draw(job.data.train, job.odds, job.seed)
+    # Predicted languages here too, since they are what the model will be given.
+    languages = identifier.predict(inputs_of(train)) if identifier else [None] * len(train)
+
+    # CRFsuite sees numbers only: its model dump cannot carry arbitrary words.
+    numbers: dict[tuple[int, str], str] = {}
+
+    def numbered(example: Example, its_languages: list[str] | None) -> tuple[list[list[str]], list[str]]:
+        words = sentence_features(example.input, its_languages, kinds, gazetteer)
+        features = [[numbers.setdefault(feature, str(len(numbers))) for feature in word] for word in words]
+        return features, [str(labels.index(tag)) for tag in example.label]
+
+    learnt = _train(map(numbered, train, languages), settings)
+    features = list(numbers)
+    names = sorted({features[int(number)][1] for number, _ in learnt.state_features})
+    rows = {name: row for row, name in enumerate(names)}
+    weights = np.zeros((len(OFFSETS), len(names), len(labels)), np.float32)
+    for (number, tag), weight in learnt.state_features.items():
+        offset, name = features[int(number)]
+        weights[OFFSETS.index(offset), rows[name], int(tag)] = weight
+    transitions = np.zeros((len(labels), len(labels)))
+    for (before, after), weight in learnt.transitions.items():
+        transitions[int(before), int(after)] = weight
+    return Fitted(CrfTagger(labels, names, weights, transitions, kinds, gazetteer, identifier), job.recipe)

@@ -1,0 +1,78 @@
+"""Training an ensemble's members, and fitting its rule on validation."""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from dravida.errors import DravidaError
+from dravida.evaluation.calibration import tune_decisions
+from dravida.evaluation.metrics import headline_of_numbers
+from dravida.evaluation.predictions import Predictions
+from dravida.models.ensemble import Ensemble, ensemble_of
+from dravida.models.rules import DEFAULT_THRESHOLD, RULES
+from dravida.processes import say
+from dravida.training.recipes import Options
+from dravida.training.workshop import Fitted, Job
+
+_CASCADE_TOLERANCE = 0.002
+
+
+class Settings(Options, kw_only=True, frozen=True):
+    strategy: str = "soft"  # a rule, or `fitted` for a soft vote with weights fitted on validation
+    weights: list[float] | None = None
+    threshold: float | None = None  # for a cascade, chosen on validation unless given
+    tune_offsets: bool = False  # shift the classes towards the best score on the run's metric
+    offsets: list[float] | None = None
+
+
+def needs_validation(settings: Settings) -> bool:
+    return settings.strategy == "fitted" or settings.tune_offsets or (settings.strategy, settings.threshold) == ("cascade", None)
+
+
+def _fitted_weights(members: np.ndarray, gold: np.ndarray) -> list[float]:
+    """The mixture with the least log loss, which overfits a small validation set far less than a search on F1."""
+    known = np.flatnonzero(gold < members.shape[2])
+    likelihoods = members[:, known, gold[known]]
+    best = minimize(lambda logits: -np.log(softmax(logits) @ likelihoods + 1e-12).mean(), np.zeros(len(members)))
+    return softmax(best.x).round(4).tolist()
+
+
+def _cascade_threshold(members: np.ndarray, gold: np.ndarray, metric: str, task: str) -> float:
+    """The lowest threshold, and so the cheapest cascade, that scores within a hair of the best."""
+    thresholds = np.linspace(0, 1, 41)
+    decisions = (RULES["cascade"](members, np.ones(len(members)), threshold).argmax(1) for threshold in thresholds)
+    scores = np.array([headline_of_numbers(gold, decided, task)[metric] for decided in decisions])
+    threshold = float(thresholds[np.argmax(scores >= scores.max() - _CASCADE_TOLERANCE)].round(3))
+    say(f"Above {threshold}, the first member answers {np.mean(members[0].max(1) > threshold):.0%} of validation.")
+    return threshold
+
+
+def build(members: list[Any], settings: Settings, validation: list[Predictions], metric: str) -> Ensemble:
+    """`validation` holds each member's predictions, if `needs_validation`."""
+    rule: dict[str, Any] = {"strategy": settings.strategy, "weights": settings.weights, "offsets": settings.offsets}
+    rule["threshold"] = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold
+    if not needs_validation(settings):
+        return ensemble_of(members, **rule)
+    own, gold, task = [part.probabilities for part in validation], validation[0].gold, members[0].task
+    aligned = ensemble_of(members).aligned(own)
+    if settings.strategy == "fitted":
+        if settings.weights:
+            raise DravidaError("The strategy `fitted` finds the weights itself. To give them, use `soft`.")
+        rule |= {"strategy": "soft", "weights": _fitted_weights(aligned, gold)}
+    if settings.strategy == "cascade" and settings.threshold is None:
+        rule["threshold"] = _cascade_threshold(aligned, gold, metric, task)
+    if settings.tune_offsets:
+        rule["offsets"] = tune_decisions(np.log(ensemble_of(members, **rule).combine(own) + 1e-12), gold, metric, task)[0]
+    return ensemble_of(members, **rule)
+
+
+def fit(job: Job) -> Fitted:
+    fitted = [job.workshop.fit(member, job.data, job.seed) for member in job.recipe.members]
+    members = [member.model for member in fitted]
+    validation = [job.workshop.predict(member, job.data.validation) for member in members if needs_validation(job.settings)]
+    model = build(members, job.settings, validation, job.data.metric)
+    settled = {"strategy": model.strategy, "weights": model.weights.tolist(), "threshold": model.threshold}
+    settled["offsets"] = model.offsets.tolist()
+    return Fitted(model, job.recipe.changed(members=[member.recipe for member in fitted], settings=settled))

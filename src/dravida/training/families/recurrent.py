@@ -1,0 +1,74 @@
+"""Training the recurrent and convolutional models."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+import transformers
+
+from dravida.data.examples import Example
+from dravida.errors import DravidaError
+from dravida.models.recurrent import FIRST_WORD, Architecture, RecurrentClassifier, RecurrentTagger, vocabulary_form
+from dravida.text.normalization import normalize
+from dravida.text.words import split_words
+from dravida.training.auxiliary import unlabelled_texts
+from dravida.training.supervised import NetworkSettings, labelled_items, train_network
+from dravida.training.vectors import embedding_rows, read_vectors, train_vectors
+from dravida.training.workshop import Fitted, Job
+
+_DEFAULTS = {"lr_scheduler_type": "constant", "learning_rate": 1e-3, "max_grad_norm": 5.0}
+_RANDOM_DEVIATION = 0.1
+
+
+class Settings(NetworkSettings, kw_only=True, frozen=True):
+    layer: Literal["rnn", "gru", "lstm", "cnn"] = "lstm"
+    embedding_size: int = 100
+    hidden_size: int = 128
+    bidirectional: bool = False
+    attention: bool = False
+    crf: bool = False
+    dropout: float = 0.5
+    min_count: int = 2  # rarer words train the unknown word's vector
+    vectors: str | None = None  # a fastText file, or `train` to learn them from the training text and `vector_text`
+    vector_text: list[str] = []  # corpora or files
+    patience: int = 3
+
+
+def _words(example: Example) -> list[str]:
+    words = split_words(normalize(example.input)) if isinstance(example.input, str) else example.input
+    return list(map(vocabulary_form, words))
+
+
+def _vectors(job: Job, sentences: list[list[str]]) -> Any:
+    if job.settings.vectors != "train":
+        return read_vectors(Path(job.settings.vectors))
+    more = [_words(example) for name in job.settings.vector_text for example in unlabelled_texts(name, [job.data])]
+    return train_vectors(sentences + more, job.settings.embedding_size, job.seed)
+
+
+def fit(job: Job) -> Fitted:
+    transformers.set_seed(job.seed)
+    settings, is_tagger = job.settings, job.data.task == "tag"
+    if settings.attention if is_tagger else settings.crf:
+        raise DravidaError("--attention pools a text, so it is for classifiers; --crf links tags, so it is for taggers.")
+    # Each distinct example once, so that repeating sentences does not make their words look common.
+    sentences = [_words(example) for example in {id(row): row for row in job.data.train}.values()]
+    counts = Counter(word for sentence in sentences for word in sentence)
+    vocabulary = [word for word, count in counts.most_common() if count >= settings.min_count]
+    shape = {name: getattr(settings, name) for name in Architecture.__struct_fields__}
+    vectors = _vectors(job, sentences) if settings.vectors else None
+    if vectors is not None:
+        shape["embedding_size"] = vectors.vector_size
+        # Pretrained vectors are most use for words that training never shows, so their commonest are kept too.
+        vocabulary = list(dict.fromkeys([*vocabulary, *map(vocabulary_form, vectors.index_to_key[:20_000])]))
+        vocabulary = [word for word in vocabulary if not 0 < counts[word] < settings.min_count]
+    model = (RecurrentTagger if is_tagger else RecurrentClassifier)(job.data.labels, vocabulary, Architecture(**shape))
+    with torch.no_grad():
+        table = model.network.embedding.weight
+        if not is_tagger:
+            table *= _RANDOM_DEVIATION
+        if vectors is not None:
+            table[FIRST_WORD:] = torch.from_numpy(embedding_rows(vectors, vocabulary, job.seed))
+    train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
+    return train_network(job, model, train, validation, _DEFAULTS)

@@ -1,0 +1,39 @@
+"""A zero-shot model learns nothing; a dataset gives it only its labels."""
+
+import torch
+import transformers
+
+from dravida.errors import DravidaError
+from dravida.models.zero_shot import ZeroShotClassifier
+from dravida.training.pretrained import base_model_name, start_from
+from dravida.training.recipes import Options
+from dravida.training.workshop import Fitted, Job
+
+_HYPOTHESES = {"other_language": "This is in another language."}
+
+
+class Settings(Options, kw_only=True, frozen=True):
+    template: str = "This is {}."
+    hypotheses: dict[str, str] = {}  # for the labels that the template does not suit
+    max_length: int | None = None
+    half_precision: bool = False  # bf16 weights: several times faster on a GPU or AMX, and slower elsewhere
+
+
+def untrained(name: str, labels: list[str], settings: Settings) -> ZeroShotClassifier:
+    transformer, tokenizer = start_from(
+        name,
+        transformers.AutoModelForSequenceClassification,
+        settings.max_length,
+        dtype=torch.bfloat16 if settings.half_precision else torch.float32,
+    )
+    wordings = _HYPOTHESES | settings.hypotheses
+    hypotheses = [wordings.get(label, settings.template.replace("{}", label.replace("_", " "))) for label in labels]
+    model = ZeroShotClassifier(labels, hypotheses, transformer, tokenizer)
+    model.provenance["base_model"] = base_model_name(name)
+    return model
+
+
+def fit(job: Job) -> Fitted:
+    if not job.recipe.model:
+        raise DravidaError("A zero-shot recipe needs an NLI model: pass --model.")
+    return Fitted(untrained(job.recipe.model, job.data.labels, job.settings), job.recipe)
