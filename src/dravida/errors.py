@@ -6,9 +6,9 @@ from contextlib import contextmanager
 _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
-        "classic": "jinja2 lxml scipy seqeval sklearn skops",
+        "classic": "jinja2 lxml pycrfsuite scipy seqeval sklearn skops",
         "train": "accelerate datasets evaluate gensim onnx onnxscript peft torch transformers",
-        "demo": "build gradio",
+        "demo": "gradio",
     }.items()
     for module in modules.split()
 }
@@ -45,5 +45,5 @@ def naming_extras() -> Iterator[None]:
             raise
         extra = _EXTRA_OF_MODULE[module]
         raise DravidaError(
-            f"This needs {module}, which comes with the '{extra}' extra: run pip install \".[{extra}]\" in the checkout."
+            f"This needs {module}, from the '{extra}' extra: run pip install \".[{extra}]\" in the checkout."
         ) from error

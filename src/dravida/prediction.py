@@ -39,7 +39,9 @@ class Tally:
 
 
 def _free_name(name: str, taken: Sequence[str]) -> str:
-    candidates = chain([name, f"predicted_{name}"], (f"predicted_{name}_{number}" for number in range(2, len(taken) + 3)))
+    candidates = chain(
+        [name, f"predicted_{name}"], (f"predicted_{name}_{number}" for number in range(2, len(taken) + 3))
+    )
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
@@ -63,7 +65,10 @@ class Labelling:
 
     def __iter__(self) -> Iterator[Batch]:
         if len(self._ahead) < 2 or process_count() > 1:
-            is_tiny = sum(len(cell_text(cell)) for batch in self._ahead for cell in batch[self.column]) < INTERPRETED_CHARACTERS
+            is_tiny = (
+                sum(len(cell_text(cell)) for batch in self._ahead for cell in batch[self.column])
+                < INTERPRETED_CHARACTERS
+            )
             for batch in self._batches():
                 with interpreted(is_tiny):
                     labelled = self._label(batch)
@@ -88,8 +93,14 @@ class Labelling:
         empty = (lengths == 0) | np.fromiter(map(str.isspace, texts), np.bool_, len(texts))
         too_long = np.flatnonzero((lengths > MAX_CHARACTERS) & ~empty)
         tally = self.tally
-        tally.long_rows += (too_long + tally.rows + self.table.first_row).tolist()[: _ROWS_TO_NAME - len(tally.long_rows)]
-        tally.rows, tally.empty, tally.too_long = tally.rows + len(texts), tally.empty + int(empty.sum()), tally.too_long + len(too_long)
+        tally.long_rows += (too_long + tally.rows + self.table.first_row).tolist()[
+            : _ROWS_TO_NAME - len(tally.long_rows)
+        ]
+        tally.rows, tally.empty, tally.too_long = (
+            tally.rows + len(texts),
+            tally.empty + int(empty.sum()),
+            tally.too_long + len(too_long),
+        )
         return np.flatnonzero(~empty & (lengths <= MAX_CHARACTERS)).tolist()
 
     def _label(self, batch: Batch) -> Batch:
@@ -124,7 +135,9 @@ class Labelling:
             sentences = model.predict_proba(words)
             found = {"words": words, "label": list(map(model.best_labels, sentences))}
             found["score"] = [rows.max(axis=1).round(6).tolist() for rows in sentences]
-            shares = [[rows[:, at].round(6).tolist() for rows in sentences] for at in range(len(model.labels) * wants_all)]
+            shares = [
+                [rows[:, at].round(6).tolist() for rows in sentences] for at in range(len(model.labels) * wants_all)
+            ]
         else:
             rows, found = model.annotate(inputs)
             found |= {"label": model.best_labels(rows), "score": rows.max(axis=1).round(6).tolist()}

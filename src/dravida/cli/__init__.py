@@ -33,7 +33,9 @@ def _dispatch(arguments: list[str]) -> None:
     name = parser.parse_args(arguments[:1] or ["--help"]).command
     with naming_extras():
         command = import_module(f"dravida.cli.{name}")
-        command.main(argparse.ArgumentParser(f"dravida {name}", description=COMMANDS[name], allow_abbrev=False), arguments[1:])
+        command.main(
+            argparse.ArgumentParser(f"dravida {name}", description=COMMANDS[name], allow_abbrev=False), arguments[1:]
+        )
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -13,7 +13,9 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="DIR", help="output folders of training or evaluate")
     parser.add_argument("--metric", choices=METRICS, help="by default the first run's")
     parser.add_argument("--split", help="by default the first that all have of cross_validation, test and validation")
-    parser.add_argument("--test", choices=["bootstrap", "mcnemar"], default="bootstrap", help="McNemar's is on accuracy")
+    parser.add_argument(
+        "--test", choices=["bootstrap", "mcnemar"], default="bootstrap", help="McNemar's is on accuracy"
+    )
     arguments = parser.parse_args(argv)
     comparisons = compare(arguments.folders, arguments.metric, arguments.split, arguments.test)
     first = comparisons[0]

@@ -25,7 +25,11 @@ def _list(arguments: Namespace) -> None:
 def _dataset(arguments: Namespace, files: dict[str, Path]) -> Dataset:
     options = read_options(arguments)
     if files:
-        return from_files(arguments.task or ("tag" if looks_tagged(next(iter(files.values())), options) else "classify"), files, options)
+        return from_files(
+            arguments.task or ("tag" if looks_tagged(next(iter(files.values())), options) else "classify"),
+            files,
+            options,
+        )
     name = arguments.dataset or arguments.sources[0]
     return from_name(arguments.task or (CORPORA[name].task if name in CORPORA else "classify"), name, options)
 
@@ -36,7 +40,9 @@ def _agreement(arguments: Namespace, files: dict[str, Path]) -> tuple[dict[str, 
     if others or arguments.task == "tag" or looks_tagged(path, read_options(arguments)):
         return None, True
     columns = read_table(path, read_options(arguments)).whole()
-    has_text = any(len({cell for cell in cells if " " in str(cell).strip()}) > len(cells) / 2 for cells in columns.values())
+    has_text = any(
+        len({cell for cell in cells if " " in str(cell).strip()}) > len(cells) / 2 for cells in columns.values()
+    )
     found = agreement(list(ratings(columns)[0].values()))
     # In a plain labelled file, a repeated text is a duplicate and not a second rater.
     is_rated = found and (not has_text or found["items"] > len(ratings(columns)[0]) / 2)

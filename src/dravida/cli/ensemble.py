@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from dravida.cli.options import METRICS, add_output_dir, add_reading, check_spares_inputs, read_options
 from dravida.data.loading import for_model
@@ -33,22 +32,37 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     arguments = parser.parse_args(argv)
     check_output_folder(arguments.output_dir, arguments.overwrite)
     check_spares_inputs(arguments.output_dir, arguments.validation_file)
-    settings = Settings(**{name: getattr(arguments, name) for name in ("strategy", "weights", "threshold", "tune_offsets")})
+    settings = Settings(
+        **{name: getattr(arguments, name) for name in ("strategy", "weights", "threshold", "tune_offsets")}
+    )
     members = [load(name) for name in arguments.models]
     plain = ensemble_of(members)
 
     source = arguments.dataset or arguments.validation_file
     data = for_model(plain, source, read_options(arguments), file_split="validation") if source else None
     if needs_validation(settings) and not (data and data.validation):
-        raise DravidaError("This ensemble is fitted on validation data. Pass --validation_file, or a --dataset with one.")
-    if needs_validation(settings) and arguments.dataset and any(member.provenance.get("refitted") for member in members):
-        raise DravidaError("A member was refitted on the validation split. Pass a --validation_file that it has not seen.")
+        raise DravidaError(
+            "This ensemble is fitted on validation data. Pass --validation_file, or a --dataset with one."
+        )
+    if (
+        needs_validation(settings)
+        and arguments.dataset
+        and any(member.provenance.get("refitted") for member in members)
+    ):
+        raise DravidaError(
+            "A member was refitted on the validation split. Pass a --validation_file that it has not seen."
+        )
     workshop = Workshop(work_folder(arguments.output_dir))
-    validation = [workshop.predict(member, data.validation) for member in members if data and needs_validation(settings)]
+    validation = [
+        workshop.predict(member, data.validation) for member in members if data and needs_validation(settings)
+    ]
     metric = arguments.metric or (data.metric if data else METRICS[0])
     model = build(members, settings, validation, metric)
     families = ", ".join(member.family for member in members)
-    model.provenance = {"recipe": "ensemble", "description": f"{len(members)} models ({families}) under `{model.strategy}`."}
+    model.provenance = {
+        "recipe": "ensemble",
+        "description": f"{len(members)} models ({families}) under `{model.strategy}`.",
+    }
 
     results = None
     if data:

@@ -53,7 +53,8 @@ def with_flags(recipes: list[Recipe], options: dict[str, Any]) -> list[Recipe]:
 
             checked({name: value}, also_known={name for recipe in recipes for name in recipe.setting_names()})
         recipes = [
-            recipe.with_option(name, value) if owns or not any(owners) else recipe for recipe, owns in zip(recipes, owners)
+            recipe.with_option(name, value) if owns or not any(owners) else recipe
+            for recipe, owns in zip(recipes, owners)
         ]
     return recipes
 

@@ -44,7 +44,9 @@ def add_output_dir(parser: ArgumentParser, required: bool = False) -> None:
 def add_publicity(parser: ArgumentParser, corpora: bool = False) -> None:
     parser.add_argument("--public", action="store_true", help="new repositories are private without this")
     if corpora:
-        parser.add_argument("--accept_licence_risk", action="store_true", help="allow a corpus with no verified licence")
+        parser.add_argument(
+            "--accept_licence_risk", action="store_true", help="allow a corpus with no verified licence"
+        )
 
 
 def unused_folder(name: str) -> Path:

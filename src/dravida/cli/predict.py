@@ -44,7 +44,10 @@ def _submission(labelling: Labelling, dataset: str | None) -> Iterator[Batch]:
     spellings = CORPORA[dataset].source.spellings if dataset in CORPORA else spellings
     ids, done = named("id", labelling.table.columns), 0
     for batch in labelling:
-        labels = [spellings.get(label, label) if isinstance(label, str) else label for label in batch[labelling.added["label"]]]
+        labels = [
+            spellings.get(label, label) if isinstance(label, str) else label
+            for label in batch[labelling.added["label"]]
+        ]
         yield {"id": batch[ids[0]] if ids else list(range(done + 1, done + 1 + len(labels))), "label": labels}
         done += len(labels)
 

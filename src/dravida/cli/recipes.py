@@ -17,7 +17,10 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     elif name:
         recipe = load_recipe(name)
         fields = msgspec.to_builtins(recipe.changed(settings=msgspec.to_builtins(recipe.family_settings())))
-        print(yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(fields)), sort_keys=False, allow_unicode=True), end="")
+        print(
+            yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(fields)), sort_keys=False, allow_unicode=True),
+            end="",
+        )
     else:
         rows = [[recipe.name, recipe.task, recipe.description] for recipe in map(load_recipe, recipe_names())]
         print(text_table([["recipe", "task", "what it is"], *rows]), end="\n\n")

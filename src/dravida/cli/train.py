@@ -125,14 +125,24 @@ def _train(task: str, parser: ArgumentParser, argv: list[str]) -> None:
     subject = arguments.train_file.stem if arguments.train_file else data.source.name
     name = re.sub(r"[^\w.-]+", "-", f"{subject}-{Path(arguments.model or arguments.recipe or recipe.name).stem}")
     output_dir = arguments.output_dir or (Path("runs", arguments.recipe) if is_table else unused_folder(name))
-    check_spares_inputs(output_dir, *(getattr(arguments, f"{split}_file") for split in (*SPLITS, "labels")), arguments.recipe)
+    check_spares_inputs(
+        output_dir, *(getattr(arguments, f"{split}_file") for split in (*SPLITS, "labels")), arguments.recipe
+    )
     repo_id = arguments.hub_model_id or output_dir.name
     if arguments.push_to_hub:
         if is_table:
             raise DravidaError("A table is many models. Push each with `dravida push`.")
         import_module("dravida.hub.push").check_can_push(repo_id, arguments.hub_token)
     command = public_command(["accelerate", "launch", f"train/{task}.py"], argv)
-    plan = Plan(arguments.seed, arguments.seeds, arguments.folds, arguments.splits, arguments.refit, arguments.overwrite, command)
+    plan = Plan(
+        arguments.seed,
+        arguments.seeds,
+        arguments.folds,
+        arguments.splits,
+        arguments.refit,
+        arguments.overwrite,
+        command,
+    )
     workshop = Workshop(work_folder(output_dir))
 
     if is_table:

@@ -52,7 +52,9 @@ def text_column(columns: Columns, name: str | None = None) -> str:
 def label_column(columns: Columns, text: str, name: str | None = None) -> str:
     if name:
         return asked_column(columns, name)
-    others = {column: cells for column, cells in columns.items() if column != text and column not in named("id", columns)}
+    others = {
+        column: cells for column, cells in columns.items() if column != text and column not in named("id", columns)
+    }
     likely = []
     for column, cells in others.items():
         values = _values(cells)

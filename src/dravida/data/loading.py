@@ -98,7 +98,9 @@ def from_name(task: str, name: str, options: ReadOptions, labels_file: Path | No
         )
         if corpus.model_labelled not in (None, options.label_column) or labels_file:
             source = replace(source, caveat="")
-    source = replace(source, text_column=options.text_column, label_column=None if labels_file else options.label_column)
+    source = replace(
+        source, text_column=options.text_column, label_column=None if labels_file else options.label_column
+    )
     if labels_file:
         from dravida.data.raters import relabel
 
@@ -124,7 +126,9 @@ def for_model(
 ) -> Dataset:
     """A file or dataset to score a trained model on, with its labels spelled as the model spells them."""
     if model.task not in ("classify", "tag"):
-        raise DravidaError("Only classifiers and taggers can be scored here. `dravida train reform` scores the splitter.")
+        raise DravidaError(
+            "Only classifiers and taggers can be scored here. `dravida train reform` scores the splitter."
+        )
     if Path(name).is_file() or (Path(name).suffix and name.count("/") != 1 and not Path(name).exists()):
         data = from_files(model.task, {file_split: Path(name)}, options)
     else:

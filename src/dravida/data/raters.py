@@ -24,11 +24,17 @@ def _item_column(columns: Columns) -> str:
 
 def _rater_columns(columns: Columns, item: str) -> list[str]:
     """The columns that draw on one small set of labels."""
-    values = {name: [label_key(text) for cell in cells if (text := cell_text(cell).strip())] for name, cells in columns.items()}
+    values = {
+        name: [label_key(text) for cell in cells if (text := cell_text(cell).strip())]
+        for name, cells in columns.items()
+    }
     candidates = {
         name: set(labels)
         for name, labels in values.items()
-        if name != item and labels and len(set(labels)) <= max(len(labels) / 2, 5) and name not in named("text", columns)
+        if name != item
+        and labels
+        and len(set(labels)) <= max(len(labels) / 2, 5)
+        and name not in named("text", columns)
     }
     groups = [
         [other for other, theirs in candidates.items() if len(own & theirs) >= min(len(own), len(theirs)) / 2]

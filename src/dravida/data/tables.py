@@ -1,6 +1,7 @@
 """The one reader of users' tables. It streams, so memory does not grow with the file."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,11 +30,13 @@ class Table:
     first_row: int = 1  # where the data starts, as a spreadsheet numbers its rows
     arrow_schema: Any = None
 
-    def whole(self) -> dict[str, list[Any]]:
+    def whole(self, most_rows: int = sys.maxsize) -> dict[str, list[Any]]:
         columns: dict[str, list[Any]] = {name: [] for name in self.columns}
         for batch in self.batches:
             for name, cells in batch.items():
                 columns[name] += cells
+                if len(columns[name]) > most_rows:
+                    raise DravidaError(f"The file has more than {most_rows:,} rows, which is the limit here.")
         return columns
 
 
@@ -162,19 +165,20 @@ def _spreadsheet(path: Path, options: ReadOptions) -> Table:
     return _from_rows(iter(rows), *_columns(rows[:_SAMPLE_LINES], options))
 
 
-def _parquet(path: Path) -> Table:
+def open_parquet(path: Path) -> Any:
     import pyarrow
     import pyarrow.parquet
 
-    def batches() -> Iterator[Batch]:
-        for batch in file.iter_batches(BATCH_ROWS):
-            yield batch.to_pydict()
-
     try:
-        file = pyarrow.parquet.ParquetFile(path, pre_buffer=False)
+        return pyarrow.parquet.ParquetFile(path, pre_buffer=False)
     except pyarrow.ArrowInvalid as error:
         raise DravidaError(f"Not a readable Parquet file ({first_line(error)}).") from error
-    return Table(file.schema_arrow.names, batches(), arrow_schema=file.schema_arrow)
+
+
+def _parquet(path: Path) -> Table:
+    file = open_parquet(path)
+    batches = (batch.to_pydict() for batch in file.iter_batches(BATCH_ROWS))
+    return Table(file.schema_arrow.names, batches, arrow_schema=file.schema_arrow)
 
 
 def _json(path: Path, options: ReadOptions, sample: list[str]) -> Table:

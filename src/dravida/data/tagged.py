@@ -17,7 +17,23 @@ Numbered = list[tuple[int, Example]]
 
 _CONLLU_COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]
 _TABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
-_LANGUAGE_CODES = {"en", "te", "ta", "ml", "kn", "hi", "eng", "tel", "tam", "mal", "kan", "univ", "ne", "acro", "english"}
+_LANGUAGE_CODES = {
+    "en",
+    "te",
+    "ta",
+    "ml",
+    "kn",
+    "hi",
+    "eng",
+    "tel",
+    "tam",
+    "mal",
+    "kan",
+    "univ",
+    "ne",
+    "acro",
+    "english",
+}
 
 
 def is_conll(path: Path) -> bool:
@@ -148,7 +164,11 @@ def _from_words(
 
 
 def _items(cell: Any) -> list[str]:
-    return list(map(cell_text, cell)) if isinstance(cell, Iterable) and not isinstance(cell, str) else cell_text(cell).split()
+    return (
+        list(map(cell_text, cell))
+        if isinstance(cell, Iterable) and not isinstance(cell, str)
+        else cell_text(cell).split()
+    )
 
 
 def tagged_sentences(columns: Columns, options: ReadOptions, first_row: int = 1, need_tags: bool = True) -> Numbered:

@@ -73,7 +73,9 @@ def calibration(predictions: Predictions) -> dict[str, Any]:
     """How often the model is right in each tenth of confidence, and the expected gap between the two."""
     confidence, right = predictions.probabilities.max(axis=1), predictions.gold == predictions.predicted
     tenths = (confidence * 10).astype(int).clip(max=9)
-    bins = [(confidence[at].mean(), right[at].mean(), at.mean()) for at in (tenths == tenth for tenth in np.unique(tenths))]
+    bins = [
+        (confidence[at].mean(), right[at].mean(), at.mean()) for at in (tenths == tenth for tenth in np.unique(tenths))
+    ]
     return {"bins": bins, "error": sum(abs(claimed - real) * share for claimed, real, share in bins)}
 
 

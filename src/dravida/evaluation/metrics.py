@@ -42,7 +42,9 @@ def scores_of_counts(counts: np.ndarray, task: str) -> dict[str, np.ndarray]:
 
 def headline_of_numbers(gold: np.ndarray, predicted: np.ndarray, task: str) -> dict[str, float]:
     classes = max(gold.max(), predicted.max()) + 1
-    counts = np.concatenate([np.bincount(rows, minlength=classes) for rows in (gold[gold == predicted], predicted, gold)])
+    counts = np.concatenate(
+        [np.bincount(rows, minlength=classes) for rows in (gold[gold == predicted], predicted, gold)]
+    )
     return {name: float(value) for name, value in scores_of_counts(counts, task).items()}
 
 
@@ -91,7 +93,9 @@ def split_metrics(predictions: Predictions, train: list[Example] | None, seen: s
     metrics["unknown_labels"] = predictions.classes[len(predictions.labels) :]
     metrics["per_class"] = per_class(predictions)
     size = len(predictions.classes)
-    metrics["confusion"] = np.bincount(gold * size + predictions.predicted, minlength=size**2).reshape(size, -1).tolist()
+    metrics["confusion"] = (
+        np.bincount(gold * size + predictions.predicted, minlength=size**2).reshape(size, -1).tolist()
+    )
     if predictions.task == "tag":
         metrics |= tagging_metrics(predictions, metrics, train)
     return metrics

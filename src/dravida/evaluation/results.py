@@ -43,7 +43,7 @@ class Results:
         for split, scores in self.metrics.items():
             if unknown := scores.get("unknown_labels"):
                 count = sum(scores["per_class"][label]["support"] for label in unknown)
-                yield f"{split}: {count} have labels that training never saw ({', '.join(unknown)}); they count as errors."
+                yield f"{split}: {count} have labels unseen in training ({', '.join(unknown)}); all are errors."
 
     def write(self, folder: Path, more_notes: list[str]) -> None:
         write_json(folder / "metrics.json", self.metrics)

@@ -7,6 +7,7 @@ from pathlib import Path
 from dravida.errors import DravidaError, first_line, naming_extras, unknown
 from dravida.files import read_json, write_json
 from dravida.models.base import Config, Model
+from dravida.models.cleaning import splitter_for
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -35,11 +36,13 @@ def write_model(model: Model, folder: Path, card: bool = True) -> None:
     from dravida.hub.cards import model_card
 
     config = model.write(folder)
-    for name, part in model.parts().items():
+    splitter = splitter_for(model.steps, model.splitter)
+    parts = model.parts() | ({"splitter": splitter} if splitter else {})
+    for name, part in parts.items():
         (folder / name).mkdir()
         write_model(part, folder / name, card=False)
     identity = {"format_version": FORMAT_VERSION, "family": model.family, "task": model.task}
-    contents = {"labels": model.labels, "text_steps": model.steps, "parts": list(model.parts())}
+    contents = {"labels": model.labels, "text_steps": model.steps, "parts": list(parts)}
     write_json(folder / "config.json", config | identity | contents | {"provenance": model.provenance})
     if model.metrics:
         write_json(folder / "metrics.json", model.metrics)
@@ -110,13 +113,18 @@ def read_model(folder: Path) -> Model:
             raise unknown("model family", config["family"], dict(FAMILIES.keys()))
         module, _, name = FAMILIES[config["family"], config["task"]].rpartition(".")
         parts = {name: read_model(_part_folder(folder, name)) for name in config["parts"]}
+        splitter = parts.pop("splitter", None)
         with naming_extras():
-            model: Model = getattr(import_module(f"dravida.models.{module}"), name).read(folder, config | {"parts": parts})
-        model.steps, model.provenance = config["text_steps"], config["provenance"]
+            model: Model = getattr(import_module(f"dravida.models.{module}"), name).read(
+                folder, config | {"parts": parts}
+            )
+        model.steps, model.splitter, model.provenance = config["text_steps"], splitter, config["provenance"]
     except (DravidaError, ImportError, MemoryError):
         raise
     except Exception as error:  # every weights library has its own type for a damaged file
-        raise DravidaError(f"{folder} is damaged or incomplete ({type(error).__name__}: {first_line(error)}).") from error
+        raise DravidaError(
+            f"{folder} is damaged or incomplete ({type(error).__name__}: {first_line(error)})."
+        ) from error
     if (folder / "metrics.json").is_file():
         model.metrics = read_json(folder / "metrics.json")
     return model

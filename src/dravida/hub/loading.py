@@ -16,6 +16,11 @@ def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob("*/config.json"))
 
 
+def is_hub_id(name: str) -> bool:
+    """`runs/typo` looks like one too, but not where `runs` is a folder."""
+    return re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) is not None and not Path(name).parent.is_dir()
+
+
 def model_folder(name: str | Path, revision: str | None = None) -> Path:
     """Where a bundled name, a folder or a Hub id is on disk, downloading it if need be."""
     from dravida.hub.folder import BUNDLED
@@ -27,7 +32,7 @@ def model_folder(name: str | Path, revision: str | None = None) -> Path:
         if revision:
             raise DravidaError(f"{name} is a local model, so it has no revision {revision!r}.")
         return path
-    if path.exists() or isinstance(name, Path) or not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
+    if isinstance(name, Path) or not is_hub_id(name):
         raise DravidaError(
             f"{name} is not a model folder, a Hub id (USER/NAME) or a bundled model ({', '.join(bundled_names())})."
         )
@@ -40,7 +45,9 @@ def download(repo_id: str, revision: str | None = None) -> Path:
     try:
         return Path(snapshot_download(repo_id, revision=revision, allow_patterns=_MODEL_FILES))
     except (OSError, ValueError) as error:
-        raise DravidaError(f"{repo_id} is not a folder here, and the Hub did not give it: {first_line(error)}") from error
+        raise DravidaError(
+            f"{repo_id} is not a folder here, and the Hub did not give it: {first_line(error)}"
+        ) from error
 
 
 def load(name: str | Path, revision: str | None = None) -> Any:

@@ -19,7 +19,9 @@ class _Holder(transformers.PreTrainedModel):
 
     def __init__(self, model: Any) -> None:
         names = dict(enumerate(model.labels))
-        super().__init__(transformers.PreTrainedConfig(id2label=names, label2id={name: at for at, name in names.items()}))
+        super().__init__(
+            transformers.PreTrainedConfig(id2label=names, label2id={name: at for at, name in names.items()})
+        )
         self.wrapped = model
 
     @property
@@ -54,10 +56,14 @@ class _ModelPipeline(transformers.Pipeline):
         while batch := list(islice(texts, batch_size)):
             yield from self.postprocess(self._forward(self.preprocess(batch)), **options)
 
-    def __call__(self, inputs: Any, batch_size: int | None = None, num_workers: int | None = None, **options: Any) -> Any:
+    def __call__(
+        self, inputs: Any, batch_size: int | None = None, num_workers: int | None = None, **options: Any
+    ) -> Any:
         chosen = self._postprocess_params | self._sanitize_parameters(**options)[2]
         is_single = isinstance(inputs, (str, dict))
-        results = self._stream(iter([inputs] if is_single else inputs), batch_size or self._batch_size or _DEFAULT_BATCH, chosen)
+        results = self._stream(
+            iter([inputs] if is_single else inputs), batch_size or self._batch_size or _DEFAULT_BATCH, chosen
+        )
         if is_single:
             # As in transformers: a classifier wraps a lone text's answer in a list unless the call names top_k.
             return list(results) if self.task == "text-classification" and "top_k" not in options else next(results)
@@ -75,7 +81,9 @@ class ClassifierPipeline(_ModelPipeline):
 
     def describe(self, text: str, probabilities: np.ndarray, **options: Any) -> Any:
         labels = self.model.wrapped.labels
-        ranked = [{"label": labels[at], "score": float(probabilities[at])} for at in np.argsort(-probabilities, kind="stable")]
+        ranked = [
+            {"label": labels[at], "score": float(probabilities[at])} for at in np.argsort(-probabilities, kind="stable")
+        ]
         return ranked[: options["top_k"]] if "top_k" in options else ranked[0]
 
 
@@ -87,7 +95,14 @@ class TaggerPipeline(_ModelPipeline):
     ) -> list[dict[str, Any]]:
         tags = self.model.wrapped.best_labels(probabilities)
         words = [
-            {"entity": tag, "score": float(row.max()), "index": index, "word": text[start:end], "start": start, "end": end}
+            {
+                "entity": tag,
+                "score": float(row.max()),
+                "index": index,
+                "word": text[start:end],
+                "start": start,
+                "end": end,
+            }
             for index, (tag, row, (start, end)) in enumerate(zip(tags, probabilities, word_spans(text)), 1)
         ]
         if aggregation_strategy in ("none", None):

@@ -36,7 +36,13 @@ def check_can_push(repo_id: str, token: str | None) -> None:
 
 
 def upload(
-    folder: Path, repo_id: str, kind: str, private: bool, token: str | None, stale: list[str], may_be_public: bool = True
+    folder: Path,
+    repo_id: str,
+    kind: str,
+    private: bool,
+    token: str | None,
+    stale: list[str],
+    may_be_public: bool = True,
 ) -> str:
     """Create the repository if need be and commit the folder to it. An existing one keeps its visibility."""
     check_can_push(repo_id, token)
@@ -45,7 +51,9 @@ def upload(
         sdk = "gradio" if kind == "space" else None
         address = api.create_repo(repo_id, repo_type=kind, private=private, exist_ok=True, space_sdk=sdk)
         if not may_be_public and not api.repo_info(address.repo_id, repo_type=kind).private:
-            raise DravidaError(f"{repo_id} is already public, and this corpus's licence is not verified. {LICENCE_FLAG}")
+            raise DravidaError(
+                f"{repo_id} is already public, and this corpus's licence is not verified. {LICENCE_FLAG}"
+            )
         api.upload_folder(repo_id=address.repo_id, repo_type=kind, folder_path=folder, delete_patterns=stale)
     return str(address)
 

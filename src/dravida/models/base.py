@@ -32,6 +32,7 @@ class Model(ABC):
     def __init__(self, labels: Sequence[str]) -> None:
         self.labels = list(labels)
         self.steps: list[str] = []
+        self.splitter: Any = None  # for the `reform` step
         self.provenance: dict[str, Any] = {}  # how it was trained: the card is written from this
         self.metrics: dict[str, Any] = {}
 
@@ -64,7 +65,7 @@ class Model(ABC):
     def _clean(self) -> Callable[[str], str]:
         from dravida.models.cleaning import cleaner
 
-        return cleaner(self.steps)
+        return cleaner(self.steps, self.splitter)
 
     def best_labels(self, probabilities: np.ndarray) -> list[str]:
         return np.array(self.labels, dtype=object)[probabilities.argmax(axis=1)].tolist()

@@ -66,7 +66,9 @@ class ClassicClassifier(Classifier):
         write_json(folder / "vocabulary.json", self.features.get_feature_names_out().tolist())
         save_file({"idf": self.features.idf_}, folder / "idf.safetensors")
         skops.io.dump(self.estimator, folder / "estimator.skops", compression=ZIP_DEFLATED, compresslevel=1)
-        return {"features": {name: getattr(self.features, name) for name in ("analyzer", "ngram_range", "sublinear_tf")}}
+        return {
+            "features": {name: getattr(self.features, name) for name in ("analyzer", "ngram_range", "sublinear_tf")}
+        }
 
     @classmethod
     def read(cls, folder: Path, config: Config) -> Self:

@@ -1,18 +1,30 @@
 """All the text steps that a model can carry: those of `dravida.text`, and word reformation, which is itself a model."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from dravida.text.steps import STEPS, Step, compose
+from dravida.hub.loading import load
+
+SPLITTER = "reform-tamil"
 
 
 @cache
-def _splitter() -> Any:
-    from dravida.hub.loading import load
-
-    return load("reform-tamil")
+def _bundled_splitter() -> Any:
+    return load(SPLITTER)
 
 
-def cleaner(steps: Sequence[str]) -> Step:
-    return compose(steps, {**STEPS, "reform": lambda text: _splitter().reform(text)})
+def splitter_for(steps: Sequence[str], own: Any = None) -> Any:
+    """A saved model keeps the splitter that it was trained with, whatever later releases bundle."""
+    return (own or _bundled_splitter()) if "reform" in steps else None
+
+
+@lru_cache(maxsize=4_096)
+def _reformed(splitter: Any, text: str) -> str:
+    return splitter.reform(text)
+
+
+def cleaner(steps: Sequence[str], splitter: Any = None) -> Any:
+    from dravida.text.steps import STEPS, compose
+
+    return compose(steps, {**STEPS, "reform": lambda text: _reformed(splitter_for(steps, splitter), text)})

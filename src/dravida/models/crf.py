@@ -95,7 +95,9 @@ class CrfTagger(Tagger):
     def write(self, folder: Path) -> Config:
         weights = self._weights[:, 1:].ravel()
         places = np.flatnonzero(weights)
-        save_file({"places": places, "weights": weights[places], "transitions": self._transitions}, folder / "crf.safetensors")
+        save_file(
+            {"places": places, "weights": weights[places], "transitions": self._transitions}, folder / "crf.safetensors"
+        )
         write_json(folder / "features.json", {"names": list(self._rows), "gazetteer": self.gazetteer})
         return {"features": msgspec.to_builtins(self.kinds)}
 
@@ -105,4 +107,6 @@ class CrfTagger(Tagger):
         weights = np.zeros((len(OFFSETS), len(words["names"]), len(config["labels"])), np.float32)
         weights.put(tensors["places"], tensors["weights"])
         kinds, identifier = msgspec.convert(config["features"], FeatureSet), config["parts"].get("identifier")
-        return cls(config["labels"], words["names"], weights, tensors["transitions"], kinds, words["gazetteer"], identifier)
+        return cls(
+            config["labels"], words["names"], weights, tensors["transitions"], kinds, words["gazetteer"], identifier
+        )

@@ -1,5 +1,6 @@
 """Fine-tuned Hub encoders. With the standard head, the folder is also a plain transformers model."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from dravida.models.pieces import Pieces
 from dravida.models.torch_model import TorchModel, best_device
 
 STANDARD_HEAD = "linear"
+_POINTER = re.compile(r"(?<!special_tokens_map)_files?$|^vocab$|^merges$|_implementation|transformers_weights")
 _OUR_KEYS = ("format_version", "family", "task", "labels", "text_steps", "parts", "provenance", "head")
 
 
@@ -63,7 +65,20 @@ def load_tokenizer(name: str | Path) -> Any:
     return tokenizer
 
 
+def _check_self_contained(folder: Path) -> None:
+    """transformers follows the file names, base models and Hub kernels that a folder's JSON files mention."""
+    settings = {}
+    for name in ("config.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors.index.json"):
+        settings |= read_json(folder / name) if (folder / name).is_file() else {}
+    pointers = [value for key, value in settings.items() if _POINTER.search(key)]
+    if (folder / "adapter_config.json").exists() or re.search(
+        r"[/\\]", str([*pointers, *settings.get("weight_map", {}).values()])
+    ):
+        raise DravidaError(f"{folder} refers to weights, files or code outside itself, so it is not loaded.")
+
+
 def load_trained(auto_class: Any, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> Any:
+    _check_self_contained(folder)
     transformer, missing = load_transformer(auto_class, folder, use_safetensors=True, **options)
     if missing := {name for name in missing if not name.startswith(unused)}:
         raise DravidaError(f"{folder} lacks trained weights for {', '.join(sorted(missing)[:3])}.")

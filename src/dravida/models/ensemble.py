@@ -53,7 +53,9 @@ class Ensemble(Model):
         return np.stack([rows[:, columns] for rows, columns in zip(probabilities, self._columns)])
 
     def combine(self, probabilities: Sequence[np.ndarray]) -> np.ndarray:
-        combined = RULES[self.strategy](self.aligned(probabilities), self.weights, self.threshold) * np.exp(self.offsets)
+        combined = RULES[self.strategy](self.aligned(probabilities), self.weights, self.threshold) * np.exp(
+            self.offsets
+        )
         return combined / combined.sum(axis=1, keepdims=True)
 
     def parts(self) -> dict[str, Model]:

@@ -1,5 +1,7 @@
 """Layers shared by the recurrent models and the encoders' heads. All of them ignore padding."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -20,7 +22,7 @@ def max_pool(states: Tensor, mask: Tensor) -> Tensor:
 
 def dense_stack(sizes: list[int], outputs: int, dropout: float) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for inputs, hidden in zip(sizes, sizes[1:]):
+    for inputs, hidden in pairwise(sizes):
         layers += [nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.ReLU()]
     return nn.Sequential(*layers, nn.Dropout(dropout), nn.Linear(sizes[-1], outputs))
 

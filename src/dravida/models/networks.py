@@ -1,4 +1,4 @@
-"""What neural families share whichever runtime they use: numbered pieces in, length-sorted batches, probabilities out."""
+"""What neural families share in any runtime: numbered pieces in, length-sorted batches, probabilities out."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -30,11 +30,12 @@ def collate(items: Sequence[Item], pad_id: int) -> Arrays:
     return batch
 
 
-def length_batches(items: Sequence[Item], pieces: int) -> Iterator[list[int]]:
-    """Positions of items of like length, about `pieces` to a batch once padded."""
+def length_batches(items: Sequence[Item], pieces: int, pads: bool) -> Iterator[list[int]]:
+    """Positions of items of like length, about `pieces` to a batch once padded; of equal length if not `pads`."""
+    lengths = [len(item["input_ids"]) for item in items]
     batch: list[int] = []
-    for index in sorted(range(len(items)), key=lambda index: len(items[index]["input_ids"])):
-        if batch and (len(batch) + 1) * len(items[index]["input_ids"]) > pieces:
+    for index in sorted(range(len(items)), key=lengths.__getitem__):
+        if batch and ((len(batch) + 1) * lengths[index] > pieces or not (pads or lengths[index] == lengths[batch[0]])):
             yield batch
             batch = []
         batch.append(index)
@@ -43,7 +44,8 @@ def length_batches(items: Sequence[Item], pieces: int) -> Iterator[list[int]]:
 
 class NetworkModel(Model):
     pad_id = 0
-    batch_pieces = 2048
+    batch_pieces = 1024
+    pads = True
 
     @abstractmethod
     def encode(self, inputs: list[Any]) -> list[Item]:
@@ -56,7 +58,7 @@ class NetworkModel(Model):
         return map(work, batches)
 
     def item_logits(self, items: list[Item]) -> list[np.ndarray]:
-        batches = list(length_batches(items, self.batch_pieces))
+        batches = list(length_batches(items, self.batch_pieces, self.pads))
         outputs = self._map(lambda batch: self.logits(collate([items[at] for at in batch], self.pad_id)), batches)
         results: dict[int, np.ndarray] = {}
         for batch, rows in zip(batches, tqdm(outputs, "Predicting", len(batches), False, delay=5, disable=None)):

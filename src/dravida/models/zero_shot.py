@@ -22,7 +22,9 @@ class ZeroShotClassifier(TorchModel, Classifier):
 
     def __init__(self, labels: Sequence[str], hypotheses: Sequence[str], transformer: Any, tokenizer: Any) -> None:
         super().__init__(labels)
-        entailing = [number for number, name in transformer.config.id2label.items() if name.lower().startswith("entail")]
+        entailing = [
+            number for number, name in transformer.config.id2label.items() if name.lower().startswith("entail")
+        ]
         if not entailing:
             raise DravidaError("Zero-shot classification needs an NLI model: one with an `entailment` label.")
         self.hypotheses, self.tokenizer, self._entailment = list(hypotheses), tokenizer, entailing[0]

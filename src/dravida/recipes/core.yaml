@@ -9,4 +9,22 @@ recipes:
     family: encoder
     model: FacebookAI/xlm-roberta-base
     settings: {class_weights: sqrt}
-    training: {num_train_epochs: 5, per_device_train_batch_size: 32}
+    training: {per_device_train_batch_size: 32}
+  ngram-small:
+    description: The n-gram model with its commonest features only, so that it stays under 3 MB. The bundled models.
+    extends: ngram
+    settings: {max_features: 200000}
+  word-tfidf:
+    description: Word 1–2-gram TF-IDF and logistic regression. A baseline, and a quick second member for an ensemble.
+    family: classic
+    settings: {ngram_range: [1, 2], min_df: 2, sublinear_tf: true, parameters: {C: 3.0}}
+  ngram-encoder:
+    description: The n-gram model and an encoder, with weights and class offsets fitted on validation.
+    family: ensemble
+    members: [encoder, ngram]
+    settings: {strategy: fitted, tune_offsets: true}
+  cascade:
+    description: The n-gram model answers where it is confident, and an encoder takes the rest.
+    family: ensemble
+    members: [ngram, encoder]
+    settings: {strategy: cascade}

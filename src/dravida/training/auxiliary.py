@@ -52,5 +52,7 @@ def auxiliary_examples(job: Job, name: str, scripts: list[str]) -> list[Example]
     kept = without_held_out(cleaned, [job.data])
     if not kept:
         raise DravidaError(f"The auxiliary corpus {name} has no usable rows.")
-    job.note(f"Auxiliary corpus {Path(name).name}: {len(kept):,} rows; {len(cleaned) - len(kept)} held-out texts removed.")
+    job.note(
+        f"Auxiliary corpus {Path(name).name}: {len(kept):,} rows; {len(cleaned) - len(kept)} held-out texts removed."
+    )
     return kept

@@ -48,7 +48,9 @@ class _Layout:
             sources.append(((start + sizes.cumsum(0) - sizes)[:, None] + columns * self.masks[-1]).flatten())
             start += sum(group)
         self.spread = torch.cat(sources)
-        self.gather = functional.pad(torch.cat([mask.flatten() for mask in self.masks]).nonzero()[:, 0], (0, self.filler))
+        self.gather = functional.pad(
+            torch.cat([mask.flatten() for mask in self.masks]).nonzero()[:, 0], (0, self.filler)
+        )
 
     def pack(self, states: Tensor) -> Tensor:
         return states.flatten(0, 1).index_select(0, functional.pad(self.real, (0, self.filler)))[None]
@@ -81,7 +83,9 @@ def _attention(
     outputs = []
     for mask, *group in zip(layout.masks, *parts):
         queries, keys, values = (part.unflatten(0, mask.shape).transpose(1, 2) for part in group)
-        outputs.append(_attend(queries, keys, values, mask[:, None, None], dropout, scaling).transpose(1, 2).flatten(0, 1))
+        outputs.append(
+            _attend(queries, keys, values, mask[:, None, None], dropout, scaling).transpose(1, 2).flatten(0, 1)
+        )
     return torch.cat(outputs).index_select(0, layout.gather)[None], None
 
 
@@ -90,7 +94,7 @@ AttentionInterface.register(_ATTENTION, _attention)
 
 @contextmanager
 def packed(transformer: Any) -> Iterator[None]:
-    """Within the block the model gives its usual outputs at real tokens, faster. Other architectures run as they are."""
+    """Within the block the model gives its usual outputs at real tokens, faster. Other architectures run as usual."""
     base = transformer.base_model
     if base.config.model_type not in LAYER_STACKS or base.config.is_decoder:
         yield

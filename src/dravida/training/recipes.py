@@ -13,7 +13,7 @@ import yaml
 from dravida.errors import DravidaError, first_line, unknown
 from dravida.training.sampling import Sampling
 
-Family = Literal["ngram", "classic", "recurrent", "encoder", "zero_shot", "crf", "ensemble", "splitter"]
+Family = Literal["ngram", "classic", "recurrent", "encoder", "zero_shot", "crf", "ensemble"]
 _FOLDER = Path(__file__).parent.parent / "recipes"
 _NOT_INHERITED = ("description", "published")
 
@@ -26,7 +26,7 @@ class Recipe(Options, kw_only=True, frozen=True):
     name: str
     family: Family
     description: str = ""
-    task: Literal["classify", "tag", "reform"] = "classify"
+    task: Literal["classify", "tag"] = "classify"
     model: str | None = None
     dataset: str | None = None
     text_column: str | None = None
@@ -115,7 +115,9 @@ def _expanded(entry: str | dict[str, Any], name: str) -> dict[str, Any]:
     if "members" in fields:
         fields["members"] = [_expanded(member, "") for member in fields["members"]]
     if "extends" in fields:
-        parent = {key: value for key, value in _expanded(fields.pop("extends"), "").items() if key not in _NOT_INHERITED}
+        parent = {
+            key: value for key, value in _expanded(fields.pop("extends"), "").items() if key not in _NOT_INHERITED
+        }
         fields = parent | fields | {key: parent.get(key, {}) | fields.get(key, {}) for key in ("settings", "training")}
     return fields
 

@@ -35,12 +35,16 @@ def work_folder(output_dir: Path) -> Path:
     return output_dir.resolve().with_name(f"{output_dir.resolve().name}.partial")
 
 
-def _fit_and_predict(workshop: Workshop, recipe: Recipe, data: Dataset, seed: int) -> tuple[Any, dict[str, Predictions]]:
+def _fit_and_predict(
+    workshop: Workshop, recipe: Recipe, data: Dataset, seed: int
+) -> tuple[Any, dict[str, Predictions]]:
     fitted = workshop.fit(recipe, data, seed)
     return fitted, {name: workshop.predict(fitted.model, rows) for name, rows in data.splits.items() if name != "train"}
 
 
-def _final(workshop: Workshop, recipe: Recipe, data: Dataset, seed: int, refit: bool) -> tuple[Any, dict[str, Predictions]]:
+def _final(
+    workshop: Workshop, recipe: Recipe, data: Dataset, seed: int, refit: bool
+) -> tuple[Any, dict[str, Predictions]]:
     """The model to keep and its predictions. After a refit, those on validation are still the first model's."""
     if not refit:
         fitted, predictions = _fit_and_predict(workshop, recipe, data, seed)
@@ -53,7 +57,9 @@ def _final(workshop: Workshop, recipe: Recipe, data: Dataset, seed: int, refit: 
     return fitted.model, {"validation": workshop.predict(first.model, data.validation)} | predictions
 
 
-def _tests_of(workshop: Workshop, recipe: Recipe, datasets: Iterable[Dataset], plan: Plan, name: str) -> list[Predictions]:
+def _tests_of(
+    workshop: Workshop, recipe: Recipe, datasets: Iterable[Dataset], plan: Plan, name: str
+) -> list[Predictions]:
     parts = []
     for number, data in enumerate(datasets, 1):
         parts.append(_final(workshop, recipe, data, plan.seed, plan.refit)[1]["test"])

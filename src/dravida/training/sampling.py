@@ -43,7 +43,9 @@ def with_rare_repeated(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples for _ in range(repeats(example))]
 
 
-def resampled(examples: list[Example], kinds: Sequence[Sampling], seed: int) -> tuple[list[Example], list[float] | None]:
+def resampled(
+    examples: list[Example], kinds: Sequence[Sampling], seed: int
+) -> tuple[list[Example], list[float] | None]:
     """The examples to train on and, for `boost_rare`, how likely a sampler should be to draw each."""
     rare = rare_tags(examples) if "boost_rare" in kinds else None
     if "repeat_rare" in kinds:

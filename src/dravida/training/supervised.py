@@ -45,7 +45,9 @@ def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, An
         "labels": gold.where(gold < label_count, 0),
     }
     if any("allowed" in item for item in items):
-        batch["allowed"] = torch.from_numpy(np.stack([item.get("allowed", np.ones(label_count, bool)) for item in items]))
+        batch["allowed"] = torch.from_numpy(
+            np.stack([item.get("allowed", np.ones(label_count, bool)) for item in items])
+        )
     return batch
 
 

@@ -52,8 +52,10 @@ def _epoch(
     return violation / len(order) / len(classes)
 
 
-def fit_svm(matrix: Any, targets: np.ndarray, costs: np.ndarray, rows: np.ndarray, label_count: int, seed: int) -> np.ndarray:
-    """The weights, a column for each class, learnt from some `rows` of a float32 CSR matrix. `costs` is each row's C."""
+def fit_svm(
+    matrix: Any, targets: np.ndarray, costs: np.ndarray, rows: np.ndarray, label_count: int, seed: int
+) -> np.ndarray:
+    """A column of weights for each class, learnt from some `rows` of a float32 CSR matrix. `costs` is each row's C."""
     blocks = []
     for classes in np.array_split(np.arange(label_count), -(-label_count // 8)):
         generator = np.random.default_rng(seed)

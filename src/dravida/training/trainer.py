@@ -29,7 +29,9 @@ class _Progress(transformers.TrainerCallback):
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         hidden = args.disable_tqdm or not state.is_world_process_zero
-        self.bar = tqdm(None, "Training", state.max_steps, False, initial=state.global_step, mininterval=1, disable=hidden)
+        self.bar = tqdm(
+            None, "Training", state.max_steps, False, initial=state.global_step, mininterval=1, disable=hidden
+        )
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self.bar.update()

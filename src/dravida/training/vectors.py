@@ -19,7 +19,9 @@ def read_vectors(path: Path) -> Any:
     if not path.is_file():
         raise DravidaError(f"There is no file of word vectors at {path}.")
     try:
-        return (load_facebook_vectors if ".bin" in path.suffixes else KeyedVectors.load_word2vec_format)(str(path.resolve()))
+        return (load_facebook_vectors if ".bin" in path.suffixes else KeyedVectors.load_word2vec_format)(
+            str(path.resolve())
+        )
     except (ValueError, EOFError, NotImplementedError, AssertionError) as error:
         raise DravidaError(f"{path} is not a fastText .bin or .vec file ({first_line(error)}).") from error
 

@@ -72,7 +72,10 @@ def _download(url: str, sha256: str, target: Path) -> None:
     try:
         with urlopen(url, timeout=30) as response, whole_file(target) as staged:
             size = int(response.headers.get("Content-Length", 0)) or None
-            with staged.open("wb") as file, tqdm.wrapattr(response, "read", size, desc=target.name, leave=False) as body:
+            with (
+                staged.open("wb") as file,
+                tqdm.wrapattr(response, "read", size, desc=target.name, leave=False) as body,
+            ):
                 copyfileobj(body, file)
             if not _matches(staged, sha256):
                 raise OSError("what arrived fails its checksum")

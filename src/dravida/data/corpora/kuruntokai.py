@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from dravida.data.corpora.corpus import Corpus, Tables, corpus_file
 from dravida.data.examples import Example, Source
 from dravida.data.splitting import cut
@@ -27,10 +29,9 @@ def _word(form: Any) -> str:
     for index, mark in enumerate(form):
         tail = (mark.tail or "").strip()
         ends_word = not tail and index == len(form) - 1
-        if mark.get("type") == "uncertain" or (mark.get("type") == "elided" and ends_word):
-            text += mark.text
-        # Inside a word, before a clitic, a glide or doubled consonant is part of the spelling.
-        elif mark.get("type") in ("glide", "geminated") and text.strip() and not ends_word:
+        # Before a clitic, inside the word, a glide or doubled consonant is part of the spelling.
+        is_inside = bool(text.strip()) and not ends_word
+        if {"elided": ends_word, "glide": is_inside, "geminated": is_inside}.get(mark.get("type"), True):
             text += mark.text
         text += tail
     return _tamil(text)
@@ -72,30 +73,38 @@ def _edition(number: int) -> dict[str, Any]:
 
 
 @cache
-def poems() -> dict[int, dict[str, Any]]:
-    """Every poem by its number. Poem 320 has no urai, tinai or poet."""
+def _commentary() -> dict[int, dict[str, Any]]:
     entries = json.loads(corpus_file("kuruntokai/urai/kurunthokai.json").read_bytes())
-    commentary = {entry["number"]: entry for entry in entries}
+    return {entry["number"]: {name: entry[name] for name in ("urai", "tinai", "poet")} for entry in entries}
+
+
+@cache
+def _emotions() -> dict[int, str]:
     with Path(__file__).with_name("kuruntokai-emotion-labels.tsv").open(encoding="utf-8") as file:
-        emotions = {int(row["poem"]): row["label"] for row in csv.DictReader(file, delimiter="\t")}
-    return {
-        number: {
-            "id": str(number),
-            **_edition(number),
-            **{name: commentary.get(number, {}).get(name) for name in ("urai", "tinai", "poet")},
-            "emotion": emotions[number],
-        }
-        for number in POEMS
-    }
+        return {int(row["poem"]): row["label"] for row in csv.DictReader(file, delimiter="\t")}
+
+
+@cache
+def poem(number: int) -> dict[str, Any]:
+    """Poem 320 has no urai, tinai or poet."""
+    commentary = _commentary().get(number, dict.fromkeys(("urai", "tinai", "poet")))
+    return {"id": str(number), **_edition(number), **commentary, "emotion": _emotions()[number]}
 
 
 def _tables() -> Tables:
-    # Cut once, by poem and on emotion, so that every view and task has the same split.
-    rest, test = cut([Example(poem["id"], poem["emotion"], poem["id"]) for poem in poems().values()], 0.15)
-    train, validation = cut(rest, 0.15 / 0.85)
+    """Cut once, by poem and on emotion, so that every view and task has the same split.
+
+    Word reformation is scored on every fifth poem. Those are all held out here too, so the bundled splitter, which
+    learns from this training split, has seen no poem that either task is scored on.
+    """
+    rows = [Example(str(number), _emotions()[number], str(number)) for number in POEMS]
+    fifths = rows[4::5]
+    spare, test = cut(fifths, 0.75)
+    train, validation = cut([row for row in rows if row not in fifths], 1 / 8)
+    poems = {row.id: poem(int(row.id)) for row in tqdm(rows, "Kuruntokai", leave=False, delay=3, disable=None)}
     return {
-        split: {column: [poems()[int(row.id)][column] for row in rows] for column in poems()[1]}
-        for split, rows in {"train": train, "validation": validation, "test": test}.items()
+        split: {column: [poems[row.id][column] for row in chosen] for column in poem(1)}
+        for split, chosen in {"train": train, "validation": validation + spare, "test": test}.items()
     }
 
 
@@ -106,7 +115,7 @@ CORPORA = [
             ("ta",),
             "the poems are public domain; the copyright of the urai and of the edition's analysis is unverified",
             "Wilden's edition (Tamilex, University of Hamburg); Open Sangam project, from sangathamizh.com",
-            "The emotion labels are model-labelled, so scores on them are not comparable with scores on scholars' labels.",
+            "The emotion labels are model-labelled, so scores on them do not compare with the paper's.",
         ),
         "classify",
         "The 401 poems of Kuruntokai: the verse in cīr and in words, the urai, tinai, poet, speaker and emotion, cut "

@@ -11,6 +11,7 @@ from dravida.data.names import SENTIMENT_SPELLINGS, label_key, named
 from dravida.data.splitting import VALIDATION_SHARE, cut
 from dravida.data.tables import read_table
 
+BY_LANGUAGE = {name: f"fire2021-{name}" for name in ("tamil", "malayalam", "kannada")} | {"tulu": "tulu2025"}
 _LABELS = ("positive", "negative", "neutral", "mixed", "other_language")
 
 

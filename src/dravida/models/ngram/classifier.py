@@ -54,7 +54,9 @@ class NgramClassifier(Classifier):
 
     def write(self, folder: Path) -> Config:
         tensors = {"used": np.packbits(self._rows > 0), "idf": self._idf, "weights": self._weights, "bias": self._bias}
-        save_file({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, folder / "ngram.safetensors")
+        save_file(
+            {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, folder / "ngram.safetensors"
+        )
         return {}
 
     @classmethod

@@ -136,9 +136,7 @@ def _push(key: np.ndarray, end: int, symbol: int, pairs: np.ndarray) -> int:
     return end
 
 
-def sound_key(
-    word: np.ndarray, key: np.ndarray, spellings: np.ndarray, pairs: np.ndarray, folds: np.ndarray
-) -> int:
+def sound_key(word: np.ndarray, key: np.ndarray, spellings: np.ndarray, pairs: np.ndarray, folds: np.ndarray) -> int:
     """Write the cross-script key of `word` into `key`, from index 1, and give its end."""
     key[0] = _EDGE
     end = 1

@@ -87,7 +87,9 @@ def fit(job: Job) -> Fitted:
     limits = {name: getattr(settings, name) for name in ("min_df", "max_df", "max_features")}
     features = vectorizer(settings.analyzer, settings.ngram_range, settings.sublinear_tf, **limits)
     try:
-        estimator = _fitted_estimator(job, features.fit_transform(inputs_of(job.data.train)), job.targets(job.data.train))
+        estimator = _fitted_estimator(
+            job, features.fit_transform(inputs_of(job.data.train)), job.targets(job.data.train)
+        )
     except DravidaError:
         raise
     except (ValueError, TypeError) as error:

@@ -1,5 +1,6 @@
 """Fine-tuning a Hub encoder: in full, in part or with LoRA."""
 
+import math
 from contextlib import ExitStack
 from typing import Any, Literal
 
@@ -19,7 +20,8 @@ from dravida.training.supervised import NetworkSettings, labelled_items, train_n
 from dravida.training.trimming import trimmed
 from dravida.training.workshop import Fitted, Job
 
-_LORA_LEARNING_RATE = 4e-4
+_LEARNING_RATE, _LORA_LEARNING_RATE = 6e-5, 4e-4
+_FEWEST_EXAMPLES_SEEN = 16_000
 
 
 class Settings(NetworkSettings, kw_only=True, frozen=True):
@@ -94,7 +96,9 @@ def _add_lora(transformer: Any, rank: int) -> Any:
     import peft
 
     inside = set(transformer.base_model.modules())
-    linear = [name for name, module in transformer.named_modules() if module in inside and isinstance(module, nn.Linear)]
+    linear = [
+        name for name, module in transformer.named_modules() if module in inside and isinstance(module, nn.Linear)
+    ]
     head = [module for module in transformer.children() if module not in inside]
     config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear)
     adapted = peft.LoraModel(transformer, config, "default")
@@ -124,7 +128,9 @@ def fit(job: Job) -> Fitted:
     if truncated := sum(item.get("truncated", False) for item in train):
         job.note(f"Truncated {truncated / len(train):.1%} of the training texts to {model.pieces.max_length} pieces.")
     defaults = encoder_defaults(transformer, job.recipe.training)
-    defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else 4e-5
+    defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else _LEARNING_RATE
+    # Three epochs of a small corpus are too few steps to learn anything.
+    defaults["num_train_epochs"] = min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / len(train))), 10)
 
     with ExitStack() as stack:
         network = _HeadOnCachedOutputs(model.network) if settings.frozen else model.network

@@ -28,7 +28,11 @@ class Settings(Options, kw_only=True, frozen=True):
 
 
 def needs_validation(settings: Settings) -> bool:
-    return settings.strategy == "fitted" or settings.tune_offsets or (settings.strategy, settings.threshold) == ("cascade", None)
+    return (
+        settings.strategy == "fitted"
+        or settings.tune_offsets
+        or (settings.strategy, settings.threshold) == ("cascade", None)
+    )
 
 
 def _fitted_weights(members: np.ndarray, gold: np.ndarray) -> list[float]:
@@ -64,14 +68,18 @@ def build(members: list[Any], settings: Settings, validation: list[Predictions],
     if settings.strategy == "cascade" and settings.threshold is None:
         rule["threshold"] = _cascade_threshold(aligned, gold, metric, task)
     if settings.tune_offsets:
-        rule["offsets"] = tune_decisions(np.log(ensemble_of(members, **rule).combine(own) + 1e-12), gold, metric, task)[0]
+        rule["offsets"] = tune_decisions(np.log(ensemble_of(members, **rule).combine(own) + 1e-12), gold, metric, task)[
+            0
+        ]
     return ensemble_of(members, **rule)
 
 
 def fit(job: Job) -> Fitted:
     fitted = [job.workshop.fit(member, job.data, job.seed) for member in job.recipe.members]
     members = [member.model for member in fitted]
-    validation = [job.workshop.predict(member, job.data.validation) for member in members if needs_validation(job.settings)]
+    validation = [
+        job.workshop.predict(member, job.data.validation) for member in members if needs_validation(job.settings)
+    ]
     model = build(members, job.settings, validation, job.data.metric)
     settled = {"strategy": model.strategy, "weights": model.weights.tolist(), "threshold": model.threshold}
     settled["offsets"] = model.offsets.tolist()

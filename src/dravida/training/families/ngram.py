@@ -105,7 +105,9 @@ def fit(job: Job) -> Fitted:
     offsets, scale = tune_decisions(logits, targets, job.data.metric, "classify")
 
     # Calibration is linear, so it folds into the weights and costs nothing at prediction.
-    weights = fit_svm(matrix, targets, cost * row_weights, np.arange(len(targets)), len(labels), job.seed) @ mixing * scale
+    weights = (
+        fit_svm(matrix, targets, cost * row_weights, np.arange(len(targets)), len(labels), job.seed) @ mixing * scale
+    )
     scaled = weights[:-1] * _BLOCK_SCALES[buckets >> kernels.BUCKET_BITS, None]
     model = NgramClassifier(labels, buckets, idf, scaled, weights[-1] + (bias + offsets) * scale)
     return Fitted(model, job.recipe.with_option("cost", cost))

@@ -51,7 +51,9 @@ def fit(job: Job) -> Fitted:
     transformers.set_seed(job.seed)
     settings, is_tagger = job.settings, job.data.task == "tag"
     if settings.attention if is_tagger else settings.crf:
-        raise DravidaError("--attention pools a text, so it is for classifiers; --crf links tags, so it is for taggers.")
+        raise DravidaError(
+            "--attention pools a text, so it is for classifiers; --crf links tags, so it is for taggers."
+        )
     # Each distinct example once, so that repeating sentences does not make their words look common.
     sentences = [_words(example) for example in {id(row): row for row in job.data.train}.values()]
     counts = Counter(word for sentence in sentences for word in sentence)

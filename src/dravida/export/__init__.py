@@ -1,0 +1,1 @@
+"""Converting encoders to ONNX with int8 weights."""

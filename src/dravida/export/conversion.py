@@ -1,0 +1,68 @@
+"""From a PyTorch encoder, or an ensemble that holds some, to the same model under ONNX Runtime."""
+
+import logging
+import warnings
+from typing import Any
+
+import torch
+
+from dravida.errors import DravidaError, first_line
+from dravida.export.quantizing import quantize
+from dravida.models.ensemble import Ensemble, ensemble_of
+from dravida.models.onnx import OnnxClassifier, OnnxTagger
+
+
+class _Unpadded(torch.nn.Module):
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        outputs = self.network.transformer(input_ids=input_ids)[0]
+        return outputs if self.network.head is None else self.network.head(outputs, torch.ones_like(input_ids))
+
+
+def _graph(model: Any) -> bytes:
+    if model.network.head is not None and model.network.head.kind == "bilstm":
+        raise DravidaError("The `bilstm` head cannot be exported. The `linear`, `mean` and `deep` heads can.")
+    model.network.transformer.set_attn_implementation("eager")  # exports without guards against fully masked rows
+    example = torch.tensor([model.pieces.of_texts(["a b c"])[0]["input_ids"]] * 2)
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            program: Any = torch.onnx.export(
+                _Unpadded(model.network).cpu().eval(),
+                (example,),
+                input_names=["input_ids"],
+                dynamic_shapes=[{0: "texts", 1: "pieces"}],
+                opset_version=20,
+                verbose=False,
+            )
+        except torch.onnx.OnnxExporterError as error:
+            raise DravidaError(f"PyTorch cannot export this architecture: {first_line(error)}") from error
+    graph = program.model_proto
+    quantize(graph)
+    return graph.SerializeToString()
+
+
+def _converted(model: Any) -> Any:
+    if isinstance(model, Ensemble):
+        rule = {name: getattr(model, name) for name in ("strategy", "weights", "threshold", "offsets")}
+        exported: Any = ensemble_of(list(map(_converted, model.members)), **rule)
+    elif model.family == "encoder":
+        exported = (OnnxTagger if model.task == "tag" else OnnxClassifier)(model.labels, _graph(model), model.pieces)
+    else:
+        return model
+    exported.steps, exported.splitter, exported.provenance = model.steps, model.splitter, dict(model.provenance)
+    return exported
+
+
+def _has_encoder(model: Any) -> bool:
+    return model.family == "encoder" or any(map(_has_encoder, model.parts().values()))
+
+
+def to_onnx(model: Any) -> Any:
+    """The result has no scores: those of the original are not its own."""
+    if not _has_encoder(model):
+        raise DravidaError(f"Only encoders are exported, and this is a model of the {model.family} family.")
+    return _converted(model)

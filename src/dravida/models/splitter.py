@@ -1,0 +1,105 @@
+"""Word reformation: from verse written in metrical feet (cīr) to its words."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from dravida.models.base import Config, Model
+from dravida.models.lattice import FEATURE_BUCKETS, Lattice, hashed
+from dravida.text.normalization import normalize
+from dravida.text.transliteration import TAMIL_WORD, from_sounds
+
+Method = Literal["learned", "paper"]
+_TOKEN = re.compile(rf"({TAMIL_WORD.pattern})|[^\s\u0b80-\u0bff]+|\S")
+_MOST_FEET = 400  # in one search, to bound its memory
+
+
+class Splitter(Model):
+    family = "splitter"
+    task = "reform"
+
+    def __init__(self, weights: np.ndarray, lexicon: dict[int, int]) -> None:
+        """`lexicon` counts words by their hashes, so the model holds no text."""
+        super().__init__([])
+        self.weights, self.lexicon = weights.astype(np.float16).astype(np.float32), lexicon
+
+    def frequency(self, word: str) -> int:
+        return self.lexicon.get(hashed(word), 0)
+
+    def reform(self, text: str, method: Method = "learned") -> str:
+        """The words of each line, on that line. Words rejoin across lines, but not across punctuation or stanzas."""
+        lines: list[list[str]] = []
+        run: list[tuple[int, str]] = []
+
+        def end_run() -> None:
+            split = self._by_search if method == "learned" else self._by_paper_rule
+            for foot, word in split([foot for _, foot in run]) if run else []:
+                lines[run[foot][0]].append(word)
+            run.clear()
+
+        for number, line in enumerate(map(normalize, text.split("\n"))):
+            lines.append([])
+            if not line or len(run) > _MOST_FEET / 2:
+                end_run()
+            for token in _TOKEN.finditer(line):
+                if not token[1] or len(run) == _MOST_FEET:
+                    end_run()
+                if token[1]:
+                    run.append((number, token[0]))
+                elif token.start() and line[token.start() - 1] != " " and lines[number]:
+                    lines[number][-1] += token[0]
+                else:
+                    lines[number].append(token[0])
+        end_run()
+        return "\n".join(" ".join(words) for words in lines)
+
+    def _by_search(self, feet: Sequence[str]) -> list[tuple[int, str]]:
+        """Each word, with the foot that holds its middle."""
+        lattice = Lattice(feet)
+        path = lattice.best_path(self.weights[lattice.features(self.frequency)].sum(axis=1))
+        return [
+            (bisect_right(lattice.gaps, (sum(lattice.span(edge)) - 1) / 2), from_sounds(lattice.words[edge]))
+            for edge in path
+        ]
+
+    def _analysis(self, feet: Sequence[str]) -> list[str] | None:
+        """The fewest known words that spell these feet, if any do: our stand-in for a morphological analyser."""
+        lattice = Lattice(feet)
+        known = np.array([self.frequency(word) for word in lattice.words])
+        path = lattice.best_path(np.where(known > 0, np.log1p(known) / 100 - 1, -1e6))
+        return [from_sounds(lattice.words[edge]) for edge in path] if known[path].all() else None
+
+    def _by_paper_rule(self, feet: Sequence[str]) -> list[tuple[int, str]]:
+        """Analyse each foot; where that fails, merge it with the one before and split the two together."""
+        groups: list[tuple[int, list[str]]] = []
+        for number, foot in enumerate(feet):
+            words = self._analysis([foot])
+            merged = self._analysis(feet[groups[-1][0] : number + 1]) if groups and not words else None
+            if merged:
+                groups[-1] = groups[-1][0], merged
+            else:
+                groups.append((number, words or [foot]))
+        return [(number, word) for number, words in groups for word in words]
+
+    def write(self, folder: Path) -> Config:
+        used = np.flatnonzero(self.weights).astype(np.int32)
+        words = {
+            "words": np.array(list(self.lexicon), np.uint32),
+            "counts": np.array(list(self.lexicon.values()), np.int32),
+        }
+        save_file(
+            {"used": used, "weights": self.weights[used].astype(np.float16), **words}, folder / "splitter.safetensors"
+        )
+        return {}
+
+    @classmethod
+    def read(cls, folder: Path, config: Config) -> Self:
+        tensors = load_file(folder / "splitter.safetensors")
+        weights = np.zeros(FEATURE_BUCKETS, np.float32)
+        weights[tensors["used"]] = tensors["weights"]
+        return cls(weights, dict(zip(tensors["words"].tolist(), tensors["counts"].tolist())))

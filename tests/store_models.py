@@ -1,0 +1,47 @@
+"""Adds a tiny model of each family to `stored/`, in today's format. Run it once for each new format version.
+
+What is already there is never rewritten: it stands for the models that users have saved.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from support import SENTENCES, TEXTS, Zoo, read_json
+
+import dravida
+from dravida.hub.folder import FORMAT_VERSION, write_model
+from dravida.models.router import Router
+from dravida.training.splitter import train_splitter
+
+STORED = Path(__file__).parent / "stored"
+VERSE, WORDS = "அவனு மவளும் வந்தன ரென்று", "அவனும் அவளும் வந்தனர் என்று"
+
+if __name__ == "__main__":
+    expected = read_json(STORED / "expected.json") if (STORED / "expected.json").exists() else {}
+    with tempfile.TemporaryDirectory() as scratch:
+        zoo = Zoo(Path(scratch))
+        models = {name: dravida.load(zoo[name]) for name in Zoo.ALL if name != "lora"}
+        models["router"] = Router(models["classic"], dict.fromkeys(models["classic"].labels, models["recurrent"]))
+        models["splitter"] = train_splitter([(VERSE, WORDS)] * 3)
+        for name, model in models.items():
+            folder = STORED / f"format-{FORMAT_VERSION}" / name
+            if folder.exists():
+                continue
+            folder.mkdir(parents=True)
+            for inner in (model, *model.parts().values()):
+                inner.metrics = {}
+            write_model(model, folder, card=False)
+            inputs = {"classify": TEXTS, "tag": SENTENCES, "reform": VERSE}[model.task]
+            outputs = (
+                model.reform(inputs)
+                if model.task == "reform"
+                else np.vstack(model.predict_proba(inputs)).round(6).tolist()
+            )
+            expected[folder.relative_to(STORED).as_posix()] = {
+                "labels": model.labels,
+                "inputs": inputs,
+                "outputs": outputs,
+            }
+    (STORED / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,144 @@
+"""Tiny models built in memory, and short ways to run the command line."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from dravida.cli import main
+from dravida.data.examples import inputs_of
+from dravida.data.layout import ReadOptions
+from dravida.data.loading import from_name
+
+ROOT = Path(__file__).parent.parent
+TEXTS = ["indha padam semma 😍", "ಸಿನಿಮಾ ಬೋರ್, time waste", "റിലീസ് എപ്പോൾ?", "nan", "!", "అస్సలు బాగాలేదు " * 30]
+SENTENCES = [["nenu", "movie", "chusanu"], ["semma", "\u200c", "padam"], ["."], ["nan", "null", "😍", "పాట"]]
+FAST = ["--learning_rate", "5e-3", "--per_device_train_batch_size", "16", "--disable_tqdm"]
+
+needs_corpora = pytest.mark.skipif(not os.environ.get("DRAVIDA_CORPUS_DIR"), reason="DRAVIDA_CORPUS_DIR is not set")
+
+
+def dravida_command(*arguments):
+    main([str(argument) for argument in arguments])
+
+
+def refusal(capsys, *arguments):
+    """The message of a command that must fail in a line or two."""
+    capsys.readouterr()
+    with pytest.raises(SystemExit) as stopped:
+        dravida_command(*arguments)
+    assert stopped.value.code == 1
+    message = capsys.readouterr().err.rpartition("dravida: ")[2]
+    assert len(message.splitlines()) <= 2
+    return message
+
+
+def read_json(path):
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def records(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def sample(task="classify"):
+    return from_name(task, "sample" if task == "classify" else "sample-tags", ReadOptions())
+
+
+def write_sample(path, split="train"):
+    rows = sample().splits[split]
+    path.write_text("text\tlabel\n" + "".join(f"{row.input}\t{row.label}\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def tiny_config(model_type, vocabulary_size=400, **options):
+    import transformers
+
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 130}
+    sizes["hidden_dim" if model_type == "distilbert" else "intermediate_size"] = 64
+    return transformers.AutoConfig.for_model(model_type, vocab_size=vocabulary_size, pad_token_id=1, **sizes | options)
+
+
+def build_encoder(folder, model_type="bert", kind="AutoModelForMaskedLM", **options):
+    """An untrained encoder whose tokenizer lower-cases and strips marks, as uncased BERT's does."""
+    import transformers
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+    texts = " ".join(inputs_of(sample().train) + [row.text for row in sample("tag").train] + ["பல் கால் അവൻ"]).lower()
+    letters = sorted(set(texts) - {" "})
+    words = [word for word in sorted(set(texts.split())) if texts.split().count(word) > 1]
+    pieces = dict.fromkeys(
+        [
+            "[CLS]",
+            "[PAD]",
+            "[SEP]",
+            "[UNK]",
+            "[MASK]",
+            *letters,
+            *(f"##{x}" for x in letters if x.isalpha() or x > "\u0b00" and x < "\u0e00"),
+            *words,
+        ]
+    )
+    backend = Tokenizer(models.WordPiece({piece: number for number, piece in enumerate(pieces)}, unk_token="[UNK]"))
+    backend.normalizer = normalizers.BertNormalizer(lowercase=True)
+    backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    backend.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
+    specials = {f"{name}_token": f"[{name.upper()}]" for name in ("cls", "pad", "sep", "unk", "mask")}
+    transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **specials).save_pretrained(folder)
+    transformers.set_seed(0)
+    getattr(transformers, kind).from_config(tiny_config(model_type, len(pieces), **options)).save_pretrained(folder)
+    return folder
+
+
+def build_nli(folder):
+    labels = dict(enumerate(["contradiction", "neutral", "entailment"]))
+    return build_encoder(folder, kind="AutoModelForSequenceClassification", id2label=labels, initializer_range=0.3)
+
+
+class Zoo:
+    """One small trained model of each kind, made when first asked for."""
+
+    CLASSIFIERS = ("ngram", "classic", "recurrent", "encoder", "lora", "pooled", "onnx", "zero-shot", "ensemble")
+    TAGGERS = ("crf", "tag-recurrent", "tag-encoder", "tag-onnx", "tag-ensemble")
+    ALL = CLASSIFIERS + TAGGERS
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def _command(self, name):
+        classify, tag = ["train", "classify", "--dataset", "sample"], ["train", "tag", "--dataset", "sample-tags"]
+        small = ["--embedding_size", 8, "--hidden_size", 8, "--num_train_epochs", 3, *FAST]
+        return {
+            "ngram": lambda: classify,
+            "classic": lambda: [*classify, "--recipe", "tulu-svm"],
+            "recurrent": lambda: [*classify, "--recipe", "tulu-bilstm-attention", *small],
+            "encoder": lambda: [*classify, "--model", self["base"], "--patience", 0, *FAST],
+            "lora": lambda: [*classify, "--model", self["base"], "--lora", "--num_train_epochs", 2, *FAST],
+            "pooled": lambda: [*classify, "--recipe", "frozen-xlmr", "--model", self["base"], "--head", "mean", *FAST],
+            "onnx": lambda: ["export", self["encoder"]],
+            "zero-shot": lambda: [*classify, "--recipe", "zero-shot", "--model", self["nli"]],
+            "ensemble": lambda: [
+                "ensemble",
+                self["ngram"],
+                self["classic"],
+                "--strategy",
+                "fitted",
+                "--dataset",
+                "sample",
+            ],
+            "crf": lambda: tag,
+            "tag-recurrent": lambda: [*tag, "--recipe", "pos-bilstm-crf", *small],
+            "tag-encoder": lambda: [*tag, "--model", self["base"], "--max_length", 32, *FAST],
+            "tag-onnx": lambda: ["export", self["tag-encoder"]],
+            "tag-ensemble": lambda: ["ensemble", self["crf"], self["tag-recurrent"], "--dataset", "sample-tags"],
+        }[name]()
+
+    def __getitem__(self, name):
+        path = self.folder / name
+        if not path.exists():
+            if name in ("base", "nli"):
+                (build_encoder if name == "base" else build_nli)(path)
+            else:
+                dravida_command(*self._command(name), "--output_dir", path)
+        return path

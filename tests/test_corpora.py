@@ -1,0 +1,110 @@
+import hashlib
+from pathlib import Path
+
+import pytest
+from loopback_hub import Repository
+from support import dravida_command, needs_corpora, read_json
+
+from dravida.data.corpora import CORPORA, corpus
+from dravida.data.corpora.kuruntokai import POEMS, poem
+from dravida.data.layout import ReadOptions
+from dravida.data.loading import from_name
+from dravida.errors import DravidaError
+from dravida.hub.folder import BUNDLED
+from dravida.text.transliteration import TAMIL_WORD
+
+
+def test_a_download_is_verified_and_made_once(hub, monkeypatch, tmp_path):
+    files = {"a.csv": b"text\nhal"}
+    hub.repositories["model", "some/files"] = Repository(False, {"1" * 40: files})
+    entry = {"url": f"{hub.url}/some/files/resolve/main/a.csv", "sha256": hashlib.sha256(b"text\nhalf\n").hexdigest()}
+    monkeypatch.setattr(corpus, "_manifest", lambda: {"mine/a.csv": entry})
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("DRAVIDA_CORPUS_DIR", "here")
+    with pytest.raises(DravidaError, match=r"checksum\).\nSave that file as here/mine/a.csv"):
+        corpus.corpus_file("mine/a.csv")
+    assert not list(tmp_path.rglob("a.csv"))
+    files["a.csv"] = b"text\nhalf\n"
+    assert (
+        corpus.corpus_file("mine/a.csv").read_bytes() == corpus.corpus_file("mine/a.csv").read_bytes() == files["a.csv"]
+    )
+    assert len(hub.requests) == 2
+
+
+@needs_corpora
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    {
+        "fire2021-tamil": [35656, 3962, 4402],
+        "fire2021-malayalam": [15888, 1766, 1962],
+        "fire2021-kannada": [6212, 691, 768],
+        "tulu2025": [11971, 1330, 1642],
+        "icon2016-telugu": [1152, 164, 330],
+        "cmtet-lid": [21266, 2363, 10432],
+        "ud-tamil-ttb": [400, 80, 120],
+        "ud-malayalam-ufal": [153, 22, 43],
+    }.items(),
+)
+def test_split_sizes(name, sizes):
+    data = from_name(CORPORA[name].task, name, ReadOptions())
+    assert list(map(len, data.splits.values())) == sizes
+    assert data.task == "tag" or data.labels == ["mixed", "negative", "neutral", "other_language", "positive"]
+
+
+@needs_corpora
+@pytest.mark.parametrize(
+    ("name", "metric", "floor"),
+    [
+        ("fire2021-kannada", "weighted_f1", 0.62),
+        ("fire2021-malayalam", "weighted_f1", 0.745),
+        ("fire2021-tamil", "weighted_f1", 0.635),
+        ("tulu2025", "macro_f1", 0.605),
+    ],
+)
+def test_the_default_model_keeps_its_scores(name, metric, floor):
+    dravida_command("train", "classify", "--dataset", name, "--model", "ngram", "--output_dir", "out")
+    assert read_json("out/metrics.json")["test"][metric] >= floor
+
+
+@needs_corpora
+def test_the_organisers_own_file_scores_as_the_corpus_does():
+    dravida_command(
+        "evaluate",
+        "sentiment-kannada",
+        corpus.corpus_file("fire2021/kannada_sentiment_full_test_withlabels.tsv"),
+        "--output_dir",
+        "out",
+    )
+    assert (
+        read_json("out/metrics.json")["test"]["weighted_f1"]
+        == read_json(BUNDLED / "sentiment-kannada/metrics.json")["test"]["weighted_f1"]
+    )
+
+
+@needs_corpora
+def test_kuruntokai_is_in_tamil_script_with_one_split_for_every_view():
+    assert not {
+        word
+        for number in POEMS
+        for view in ("verse", "words")
+        for word in poem(number)[view].split()
+        if not TAMIL_WORD.fullmatch(word)
+    }
+    assert 70 < sum(poem(number)["speaker"] is None for number in POEMS) < 95
+    verse, tinai = (
+        from_name("classify", "kuruntokai", ReadOptions(*columns)) for columns in (("verse",), ("urai", "tinai"))
+    )
+    assert list(map(len, verse.splits.values())) == [281, 60, 60]
+    assert all(
+        {row.id for row in rows} <= {row.id for row in verse.splits[split]} for split, rows in tinai.splits.items()
+    )
+    assert "model-labelled" in verse.source.caveat and not tinai.source.caveat
+
+
+@needs_corpora
+def test_a_scholars_labels_replace_ours():
+    rows = "".join(f"{number},joy,{'grief,grief' if number % 2 else 'grief,Joy'}\n" for number in range(1, 101))
+    Path("labels.csv").write_text("Poem,first,second,third\n" + rows)
+    data = from_name("classify", "kuruntokai", ReadOptions(), Path("labels.csv"))
+    labels = {int(row.id): row.label for rows in data.splits.values() for row in rows}
+    assert labels == {number: "grief" if number % 2 else "joy" for number in range(1, 101)} and not data.source.caveat

@@ -1,0 +1,181 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from support import FAST, TEXTS, build_encoder, dravida_command, read_json, refusal, sample, tiny_config, write_sample
+
+import dravida
+from dravida.data.examples import inputs_of, labels_of
+from dravida.errors import DravidaError
+from dravida.export.conversion import to_onnx
+from dravida.models.networks import collate
+from dravida.training.dropout import dropout
+from dravida.training.losses import Objective
+from dravida.training.packing import LAYER_STACKS, _attend, packed
+from dravida.training.trimming import trimmed
+
+
+@pytest.mark.parametrize("model_type", [*LAYER_STACKS, "electra"])
+@pytest.mark.parametrize("kind", ["AutoModelForSequenceClassification", "AutoModelForTokenClassification"])
+def test_packed_and_trimmed_training_matches_the_plain_path(model_type, kind):
+    torch.manual_seed(0)
+    plain = getattr(transformers, kind).from_config(tiny_config(model_type, initializer_range=0.2)).eval()
+    quick = copy.deepcopy(plain)
+    items = [{"input_ids": torch.randint(5, 60, (length,)).tolist()} for length in (3, 40, 9, 2, 17, 40)]
+    batch = {name: torch.from_numpy(array) for name, array in collate(items, 1).items()}
+    labels = (
+        torch.arange(6) % 2 if "Sequence" in kind else (batch["input_ids"] % 2).where(batch["attention_mask"] > 0, -100)
+    )
+
+    def step(model):
+        loss = model(**batch, labels=labels).loss
+        loss.backward()
+        torch.optim.SGD(model.parameters(), lr=1).step()  # so that equal weights mean equal gradients
+        return loss
+
+    with trimmed(quick, range(60)), packed(quick):
+        assert len(quick.get_input_embeddings().weight) == 60
+        loss = step(quick)
+    torch.testing.assert_close(loss, step(plain))
+    torch.testing.assert_close(quick.state_dict(), plain.state_dict(), atol=2e-5, rtol=1e-4)
+
+
+def test_attention_with_dropout_is_attention():
+    queries, keys, values = torch.randn(3, 2, 2, 5, 4)
+    mask = (torch.arange(5) < torch.tensor([[5], [3]]))[:, None, None]
+    torch.testing.assert_close(
+        _attend(queries, keys, values, mask, 1e-9, 0.5), _attend(queries, keys, values, mask, 0, 0.5)
+    )
+
+
+def test_quick_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = dropout(torch.ones(999, 201), 0.1)
+    assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.003)
+    assert dropped.mean() == pytest.approx(1, abs=0.005)
+
+
+def test_losses():
+    class Fixed(torch.nn.Module):
+        def forward(self):
+            return torch.tensor([[0.5, 0.25, 0.25]]).log()
+
+    def loss(weights=(1, 1, 1), gamma=0, **extra):
+        return Objective(Fixed(), torch.tensor(weights), gamma, 0)({}, torch.tensor([0]), **extra)["loss"].item()
+
+    assert loss() == pytest.approx(np.log(2))
+    assert loss(weights=(3, 1, 1)) == pytest.approx(3 * np.log(2))
+    assert loss(gamma=2) == pytest.approx(np.log(2) / 4)
+    assert loss(allowed=torch.tensor([[True, True, False]])) == pytest.approx(np.log(1.5))
+
+
+def test_fine_tuning_learns_and_keeps_the_whole_vocabulary(zoo):
+    model, train = dravida.load(zoo["encoder"]), sample().train
+    assert np.mean(np.array(model.predict(inputs_of(train))) == labels_of(train)) > 0.8
+    assert (
+        len(model.network.transformer.get_input_embeddings().weight)
+        == read_json(zoo["base"] / "config.json")["vocab_size"]
+    )
+
+
+def test_lora_changes_the_layers_and_not_the_embeddings(zoo):
+    before, after = (load_file(zoo[name] / "model.safetensors") for name in ("base", "lora"))
+    table, query = "bert.embeddings.word_embeddings.weight", "bert.encoder.layer.0.attention.self.query.weight"
+    assert torch.equal(before[table], after[table]) and not torch.equal(before[query], after[query])
+
+
+@pytest.mark.parametrize("model_type", ["bert", "xlm-roberta", "distilbert"])
+def test_plain_transformers_gives_the_same_answers(model_type, tmp_path):
+    base = build_encoder(tmp_path / "base", model_type)
+    dravida_command("train", "classify", "--model", base, "--num_train_epochs", 1, *FAST, "--output_dir", "out")
+    model, plain = dravida.load("out"), transformers.pipeline("text-classification", "out", top_k=None)
+    texts = [*TEXTS[:5], "അവന്\u200d semma😍"]
+    theirs = [
+        [next(row["score"] for row in rows if row["label"] == label) for label in model.labels] for rows in plain(texts)
+    ]
+    np.testing.assert_allclose(theirs, model.predict_proba(texts), atol=1e-5)
+    assert len({tuple(plain.tokenizer(word).input_ids) for word in ("பல்", "பல", "கால்", "கல்")}) == 4
+    assert plain.tokenizer.tokenize("semma😍")[0] == "semma"
+
+
+def test_the_word_after_one_with_no_pieces_keeps_its_own_tag(zoo):
+    tagger = dravida.load(zoo["tag-encoder"])
+    (item,) = tagger.encode([["semma", "\u200c", "padam"]])
+    assert tagger.tokenizer.convert_ids_to_tokens([item["input_ids"][at] for at in item["word_starts"]]) == [
+        "semma",
+        "[UNK]",
+        "padam",
+    ]
+    assert max(len(window["input_ids"]) for window in tagger.encode([["chusanu"] * 300])) <= 32
+
+
+def test_other_peoples_classifiers_load_and_headless_ones_do_not(zoo, tmp_path):
+    assert dravida.load(zoo["nli"]).labels == ["contradiction", "neutral", "entailment"]
+    assert dravida.load(build_encoder(tmp_path / "ner", kind="AutoModelForTokenClassification")).task == "tag"
+    with pytest.raises(DravidaError, match="no trained classification head"):
+        dravida.load(zoo["base"])
+    dravida.load(zoo["encoder"]).save_pretrained("beheaded")
+    weights = load_file("beheaded/model.safetensors")
+    save_file({name: weights[name].clone() for name in weights if "classifier" not in name}, "beheaded/cut")
+    (tmp_path / "beheaded/cut").replace("beheaded/model.safetensors")
+    with pytest.raises(DravidaError, match="lacks trained weights"):
+        dravida.load("beheaded")
+
+
+def test_int8_stays_close_and_ignores_its_batch(tmp_path):
+    sizes = {"hidden_size": 128, "intermediate_size": 256, "initializer_range": 0.05}
+    model = dravida.load(build_encoder(tmp_path / "wide", "xlm-roberta", "AutoModelForSequenceClassification", **sizes))
+    exported, texts = to_onnx(model), inputs_of(sample().train)
+    assert len(exported.graph) < (tmp_path / "wide/model.safetensors").stat().st_size / 2
+    np.testing.assert_allclose(exported.predict_proba(texts), model.predict_proba(texts), atol=0.01)
+    np.testing.assert_allclose(
+        [exported.predict_proba(text)[0] for text in texts], exported.predict_proba(texts), atol=1e-5
+    )
+
+
+def test_auxiliary_data_brings_no_held_out_text_and_no_foreign_label(zoo, tmp_path, capsys):
+    auxiliary = write_sample(tmp_path / "more.tsv", "test")
+    auxiliary.write_text(auxiliary.read_text() + "pudhu vari\tPositive\n")
+    command = [
+        "train",
+        "classify",
+        "--model",
+        zoo["base"],
+        "--max_steps",
+        1,
+        "--max_length",
+        8,
+        "--auxiliary",
+        auxiliary,
+    ]
+    dravida_command(*command, "--output_dir", "out")
+    notes = " ".join(dravida.load("out").provenance["notes"])
+    assert f"1 rows; {len(sample().splits['test'])} held-out texts removed" in notes and "Truncated" in notes
+    auxiliary.write_text("text\tlabel\na\tspam\n")
+    assert "spam" in refusal(capsys, *command)
+
+
+@pytest.mark.parametrize("model_type", ["bert", "xlm-roberta", "distilbert"])
+def test_adaptation_lowers_the_loss_and_can_be_fine_tuned(model_type, tmp_path, capsys):
+    base = build_encoder(tmp_path / "base", model_type)
+    dravida_command(
+        "train",
+        "adapt",
+        "--model",
+        base,
+        "--dataset",
+        "sample",
+        "--num_train_epochs",
+        6,
+        *FAST,
+        "--output_dir",
+        "adapted",
+    )
+    losses = [float(line.split()[-1]) for line in capsys.readouterr().err.splitlines() if "validation loss" in line]
+    assert min(losses[1:]) < losses[0]
+    assert load_file("adapted/model.safetensors").keys() == load_file(base / "model.safetensors").keys()
+    dravida_command("train", "classify", "--model", "adapted", "--max_steps", 1, "--output_dir", "tuned")
+    assert len(dravida.load("tuned").predict(TEXTS)) == len(TEXTS)

@@ -1,0 +1,105 @@
+"""Every recipe trains, saves, reloads and predicts, on tiny models."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import dravida_command, read_json, refusal, sample
+
+import dravida
+from dravida.evaluation.predictions import Predictions
+from dravida.training.recipes import load_recipe, recipe_names, tables
+from dravida.training.run import Plan, run
+from dravida.training.workshop import Workshop
+
+
+def shrunk(recipe, zoo):
+    settings = dict(recipe.settings)
+    if settings.get("auxiliary"):
+        settings["auxiliary"] = ["more.tsv"]
+    if recipe.family == "recurrent":
+        settings |= {"hidden_size": 8, "embedding_size": 8}
+    return recipe.changed(
+        model=recipe.model and str(zoo["nli" if recipe.family == "zero_shot" else "base"]),
+        settings=settings,
+        training=recipe.training | {"max_steps": 2, "disable_tqdm": True},
+        grid=dict(list(recipe.grid.items())[:1]),
+        members=[shrunk(member, zoo) for member in recipe.members],
+    )
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_recipe(name, zoo, tmp_path):
+    Path("more.tsv").write_text("text\tlabel\nಒಳ್ಳೆಯ ಚಿತ್ರ\tPositive\nबेकार है\tNegative\n", encoding="utf-8")
+    recipe = shrunk(load_recipe(name), zoo)
+    data = sample(recipe.task)
+    trained, results = run(recipe, data, tmp_path / "model", Plan(), Workshop(tmp_path / "work"))
+    reloaded = Predictions.of(dravida.load(tmp_path / "model"), data.splits["test"])
+    assert recipe.description and reloaded.labels == data.labels == trained.labels
+    np.testing.assert_allclose(reloaded.probabilities, results.predictions["test"].probabilities, atol=1e-5)
+
+
+def test_the_tables_name_real_recipes():
+    assert {name for names in tables().values() for name in names} <= set(recipe_names())
+    assert (len(tables()["pos-paper"]), len(tables()["kuruntokai-paper"])) == (14, 10)
+
+
+def test_one_command_runs_a_table_and_a_second_repeats_nothing(capsys):
+    command = [
+        "train",
+        "tag",
+        "--recipe",
+        "pos-crf",
+        "--dataset",
+        "sample-tags",
+        "--c1",
+        0.1,
+        "--c2",
+        0.1,
+        "--output_dir",
+        "table",
+    ]
+    dravida_command(*command)
+    first = capsys.readouterr()
+    assert all(name in first.out for name in tables()["pos-crf"]) and first.err.count("Training") == 6
+    dravida_command(*command)
+    assert capsys.readouterr() == (first.out, "")
+    assert "--overwrite" in refusal(capsys, *command, "--seed", 1)
+
+
+def test_a_printed_recipe_is_a_recipe_file_and_flags_override_it(capsys):
+    dravida_command("recipes", "tulu-svm")
+    Path("mine.yaml").write_text(capsys.readouterr().out)
+    dravida_command(
+        "train",
+        "classify",
+        "--recipe",
+        "mine.yaml",
+        "--dataset",
+        "sample",
+        "--analyzer",
+        "char",
+        "--steps",
+        "lowercase",
+        "--output_dir",
+        "out",
+    )
+    config = read_json("out/config.json")
+    assert (config["features"]["analyzer"], config["text_steps"]) == ("char", ["lowercase"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--recipe", "tulu-svn"], "Did you mean 'tulu-svm'"),
+        (["--recipe", "crf"], "train tag"),
+        (["--lerning_rate", "1"], "--learning_rate"),
+        (["--cost", "high"], "cost"),
+        (["--steps", "stem"], "text step"),
+        (["--dataset", "fire2021-tamli"], "fire2021-tamil"),
+        (["--train_file", "absent.csv"], "no file"),
+        (["--model", "nobody/nothing"], "Cannot load the encoder"),
+    ],
+)
+def test_a_mistake_is_named(flags, message, capsys):
+    assert message in refusal(capsys, "train", "classify", *flags)

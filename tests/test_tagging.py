@@ -1,0 +1,85 @@
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pycrfsuite
+import pytest
+import torch
+from support import SENTENCES, dravida_command, read_json, sample
+
+import dravida
+from dravida.data.examples import inputs_of
+from dravida.models.chain import Chain
+from dravida.models.crf_features import sentence_features
+from dravida.training.recipes import load_recipe
+from dravida.training.vectors import embedding_rows, read_vectors
+
+
+def test_the_crf_layer_against_brute_force():
+    torch.manual_seed(0)
+    chain, emissions, tags = Chain(3), torch.randn(3, 4, 3), torch.randint(3, (3, 4))
+    for weights in chain.parameters():
+        torch.nn.init.normal_(weights)
+    mask = torch.arange(4) < torch.tensor([[4], [1], [3]])
+    losses, marginals = chain.word_losses(emissions, tags, mask).sum(1), chain.log_marginals(emissions, mask).exp()
+    for row, length in enumerate(mask.sum(1).tolist()):
+        paths = torch.tensor(list(itertools.product(range(3), repeat=length)))
+        scores = emissions[row, range(length), paths].sum(1) + chain.transitions[paths[:, :-1], paths[:, 1:]].sum(1)
+        chances = (scores + chain.start[paths[:, 0]] + chain.end[paths[:, -1]]).softmax(0)
+        torch.testing.assert_close(losses[row], -chances[(paths == tags[row, :length]).all(1)][0].log())
+        torch.testing.assert_close(marginals[row, :length], torch.einsum("p,pwt->wt", chances, torch.eye(3)[paths]))
+
+
+def test_our_marginals_are_crfsuites(zoo):
+    model, train = dravida.load(zoo["crf"]), sample("tag").train
+
+    def features(words):
+        languages = model.identifier.predict([words])[0]
+        return [list(map(str, word)) for word in sentence_features(words, languages, model.kinds, model.gazetteer)]
+
+    settings = load_recipe("crf").family_settings()
+    trainer = pycrfsuite.Trainer(
+        params={
+            "c1": settings.c1,
+            "c2": settings.c2,
+            "max_iterations": settings.max_iterations,
+            "feature.possible_transitions": True,
+        },
+        verbose=False,
+    )
+    for row in train:
+        trainer.append(features(row.input), row.label)
+    trainer.train("model.crfsuite")
+    tagger = pycrfsuite.Tagger()
+    tagger.open("model.crfsuite")
+    sentences = SENTENCES + inputs_of(train[:3])
+    for words, ours in zip(sentences, model.predict_proba(sentences)):
+        tagger.set(features(words))
+        np.testing.assert_allclose(
+            ours, [[tagger.marginal(tag, at) for tag in model.labels] for at in range(len(words))], atol=2e-3
+        )
+
+
+def test_a_crf_carries_its_identifier_and_does_without_one_when_there_are_no_languages(zoo):
+    assert dravida.load(zoo["crf"]).identifier.predict(["nenu movie"]) == [["te", "en"]]
+    rows = ("".join(f"{word}\t{tag}\n" for word, tag in zip(row.input, row.label)) for row in sample("tag").train)
+    Path("a.conll").write_text("\n".join(rows))
+    Path("names.txt").write_text("Hyderabad\nVizag\n")
+    dravida_command("train", "tag", "--train_file", "a.conll", "--gazetteer", "names.txt", "--output_dir", "out")
+    model = dravida.load("out")
+    assert model.identifier is None and set(model.gazetteer) == {"hyderabad", "vizag"}
+    assert model.predict(["nenu movie chusanu"]) == [["PRON", "NOUN", "VERB"]]
+
+
+def test_the_grid_is_decided_on_validation():
+    Path("grid.yaml").write_text("extends: crf\ngrid: {c1: [1000, 0.1]}\n")
+    dravida_command("train", "tag", "--recipe", "grid.yaml", "--output_dir", "out")
+    assert read_json("out/config.json")["provenance"]["chosen_on_validation"] == {"c1": 0.1}
+
+
+def test_vectors_come_from_a_fasttext_file():
+    Path("words.vec").write_text("2 3\nnenu 1 2 3\nmovie 4 5 6\n")
+    rows = embedding_rows(
+        read_vectors(Path("words.vec")), ["movie", *(f"unknown{number}" for number in range(2000))], 0
+    )
+    assert rows[0].tolist() == [4, 5, 6] and rows[1:].std() == pytest.approx(0.6, abs=0.02)

@@ -1,0 +1,150 @@
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.svm import LinearSVC
+from support import FAST, TEXTS, dravida_command, read_json, records, refusal, sample, write_sample
+
+import dravida
+from dravida.data.examples import Example, inputs_of, labels_of
+from dravida.data.splitting import cut
+from dravida.models.base import softmax
+from dravida.models.ngram import kernels
+from dravida.models.ngram.classifier import NgramClassifier
+from dravida.training import trainer
+from dravida.training.families.ngram import _BLOCK_SCALES, design_matrix
+from dravida.training.sampling import resampled
+from dravida.training.svm import fit_svm
+
+
+def train(*flags, output_dir="out"):
+    dravida_command("train", "classify", *flags, "--output_dir", output_dir)
+    return read_json(Path(output_dir, "metrics.json"))
+
+
+def test_training_and_prediction_see_the_same_features():
+    texts = [*inputs_of(sample().train), *TEXTS, "semma semma semma semma"]
+    matrix, buckets, idf = design_matrix(texts, 10**6)
+    weights = np.random.default_rng(0).normal(size=(len(buckets), 3))
+    scaled = weights * _BLOCK_SCALES[buckets >> kernels.BUCKET_BITS, None]
+    model = NgramClassifier("abc", buckets, idf, scaled, np.zeros(3))
+    np.testing.assert_allclose(model.predict_proba(texts), softmax(matrix[:, :-1] @ weights), atol=1e-3)
+    np.testing.assert_array_equal(model.predict_proba(texts * 20)[-len(texts) :], model.predict_proba(texts))
+
+
+def test_our_svm_finds_liblinears_weights():
+    features = sparse.random_array((200, 30), density=0.2, format="csr", dtype=np.float32, rng=0)
+    targets = np.arange(200) % 3
+    theirs = LinearSVC(C=0.5, fit_intercept=False, tol=1e-6).fit(features, targets).coef_.T
+    np.testing.assert_allclose(fit_svm(features, targets, np.full(200, 0.5), np.arange(200), 3, 0), theirs, atol=0.02)
+
+
+def test_the_word_that_carries_the_sentiment_explains_it(zoo):
+    (contributions,) = dravida.load(zoo["ngram"]).explain(["indha trailer arumai"], label="positive")
+    assert max(contributions, key=lambda pair: pair[1])[0] == "arumai"
+
+
+def test_validation_is_cut_from_train_and_the_test_file_decides_nothing(tmp_path):
+    files = ["--train_file", write_sample(tmp_path / "train.tsv"), "--test_file"]
+    metrics = train(*files, write_sample(tmp_path / "test.tsv", "test"))
+    train(*files, write_sample(tmp_path / "other.tsv", "validation"), output_dir="other")
+    held = {row["text"] for row in records(Path("out/predictions/validation.jsonl").read_text())}
+    assert held < set(inputs_of(sample().train)) and metrics["validation"]["n"] == len(held) == 5
+    assert Path("out/ngram.safetensors").read_bytes() == Path("other/ngram.safetensors").read_bytes()
+
+
+def test_copies_of_a_text_stay_on_one_side_and_every_class_stays_in_train():
+    rows = [Example(f"Text {number % 40}", "ab"[number % 2], "") for number in range(120)] + [Example("one", "c", "")]
+    kept, held = cut(rows, 0.25)
+    assert not set(inputs_of(kept)) & set(inputs_of(held))
+    assert Counter(labels_of(held)) == {"a": 15, "b": 15}
+
+
+def test_a_lone_example_and_an_unseen_test_label(tmp_path, capsys):
+    path = write_sample(tmp_path / "train.tsv")
+    path.write_text(path.read_text() + "vaanga subscribe pannunga\tspam\n")
+    Path("test.csv").write_text("text,label\npadam semma,positive\npadam semma,sarcasm\n")
+    metrics = train("--train_file", path, "--test_file", "test.csv")["test"]
+    assert (metrics["n"], metrics["accuracy"], metrics["unknown_labels"]) == (2, 0.5, ["sarcasm"])
+    assert "sarcasm" in capsys.readouterr().out and "spam" in dravida.load("out").labels
+
+
+def test_one_class_is_refused(capsys):
+    Path("a.csv").write_text("text,label\n" + "".join(f"text {number},x\n" for number in range(20)))
+    assert "at least two" in refusal(capsys, "train", "classify", "--train_file", "a.csv")
+
+
+def test_seeds_folds_splits_and_refit():
+    metrics = train("--seeds", 3, "--folds", 4, "--splits", 2, "--refit")
+    seeds = metrics["test"]["seeds"]["macro_f1"]
+    assert seeds["values"][0] == metrics["test"]["macro_f1"] and seeds["sd"] == np.std(seeds["values"], ddof=1)
+    texts = [row["text"] for row in records(Path("out/predictions/cross_validation.jsonl").read_text())]
+    assert sorted(texts) == sorted(row.input for rows in sample().splits.values() for row in rows)
+    assert len(metrics["repeated_splits"]["splits"]["accuracy"]["values"]) == 2
+    assert dravida.load("out").provenance["training_examples"] == len(sample().train) + len(sample().validation)
+    assert metrics["validation"]["accuracy"] == train(output_dir="plain")["validation"]["accuracy"]
+
+
+def test_an_ensemble_with_an_encoder_refits(zoo):
+    train("--recipe", "ngram-encoder", "--model", zoo["base"], "--num_train_epochs", 2, *FAST, "--refit")
+    assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram"]
+
+
+def test_early_stopping_keeps_the_best_epoch(zoo, capsys):
+    metrics = train("--model", zoo["base"], "--num_train_epochs", 40, "--patience", 2, *FAST)
+    scores = [float(line.split()[-1]) for line in capsys.readouterr().err.splitlines() if line.startswith("epoch")]
+    assert len(scores) == scores.index(max(scores)) + 3 < 40
+    assert metrics["validation"]["macro_f1"] == pytest.approx(max(scores), abs=1e-4)
+
+
+@pytest.mark.parametrize("sampling", [[], ["--sampling", "boost_rare"]])
+def test_an_interrupted_run_leaves_the_old_model_and_resumes_to_the_same_result(zoo, monkeypatch, capsys, sampling):
+    flags = ["--model", zoo["base"], "--num_train_epochs", 4, "--patience", 0, *FAST, *sampling]
+    train(*flags, output_dir="whole")
+    train()
+
+    def interrupt(self, args, state, control, **_):
+        if state.global_step == 10:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+        patched.setattr(trainer._Progress, "on_step_end", interrupt)
+        train(*flags, "--overwrite")
+    assert dravida.load("out").family == "ngram"
+    (next(Path("out.partial").glob("*/checkpoints")) / "checkpoint-12").mkdir()  # as if killed while saving
+    train(*flags, "--overwrite")
+    assert "Resuming from checkpoint-8" in capsys.readouterr().err and not Path("out.partial").exists()
+    assert Path("out/model.safetensors").read_bytes() == Path("whole/model.safetensors").read_bytes()
+
+
+def test_a_full_disk_leaves_the_old_model(monkeypatch, capsys):
+    train()
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+
+    def no_space(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("dravida.evaluation.results.render_report", no_space)
+    assert "No space" in refusal(capsys, "train", "classify", "--cost", 3, "--output_dir", "out", "--overwrite")
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+def test_nothing_is_overwritten_unasked(tmp_path, capsys):
+    train()
+    assert "--overwrite" in refusal(capsys, "train", "classify", "--output_dir", "out")
+    assert "holds a model" in refusal(capsys, "evaluate", "out", "sample", "--output_dir", "out", "--overwrite")
+    inside = write_sample(tmp_path / "out" / "train.tsv")
+    assert "reads" in refusal(capsys, "train", "classify", "--train_file", inside, "--output_dir", "out", "--overwrite")
+    assert "other files" in refusal(capsys, "train", "classify", "--output_dir", ".", "--overwrite")
+
+
+def test_rare_tags_are_repeated_and_boosted():
+    rows = (
+        [Example(["a"], ["COMMON"], "")] * 40 + [Example(["b"], ["RARE"], "")] * 20 + [Example(["c"], ["RAREST"], "")]
+    )
+    repeated, odds = resampled(rows, ["repeat_rare", "boost_rare"], 0)
+    assert Counter(labels_of(repeated)) == {"COMMON": 40, "RARE": 60, "RAREST": 6}
+    assert Counter(odds) == {1: 40, 4: 66}
+    assert set(Counter(labels_of(resampled(rows, ["upsample"], 0)[0])).values()) == {40}
