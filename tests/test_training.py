@@ -11,10 +11,9 @@ import dravida
 from dravida.data.examples import Example, inputs_of, labels_of
 from dravida.data.splitting import cut
 from dravida.models.base import softmax
-from dravida.models.ngram import kernels
 from dravida.models.ngram.classifier import NgramClassifier
 from dravida.training import trainer
-from dravida.training.families.ngram import _BLOCK_SCALES, design_matrix
+from dravida.training.families.ngram import design_matrix
 from dravida.training.sampling import resampled
 from dravida.training.svm import fit_svm
 
@@ -28,8 +27,7 @@ def test_training_and_prediction_see_the_same_features():
     texts = [*inputs_of(sample().train), *TEXTS, "semma semma semma semma"]
     matrix, buckets, idf = design_matrix(texts, 10**6)
     weights = np.random.default_rng(0).normal(size=(len(buckets), 3))
-    scaled = weights * _BLOCK_SCALES[buckets >> kernels.BUCKET_BITS, None]
-    model = NgramClassifier("abc", buckets, idf, scaled, np.zeros(3))
+    model = NgramClassifier("abc", buckets, idf, weights, np.zeros(3))
     np.testing.assert_allclose(model.predict_proba(texts), softmax(matrix[:, :-1] @ weights), atol=1e-3)
     np.testing.assert_array_equal(model.predict_proba(texts * 20)[-len(texts) :], model.predict_proba(texts))
 

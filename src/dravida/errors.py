@@ -6,7 +6,7 @@ from contextlib import contextmanager
 _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
-        "classic": "jinja2 lxml pycrfsuite scipy seqeval sklearn skops",
+        "classic": "jinja2 lxml pycrfsuite scipy seqeval sklearn skops threadpoolctl",
         "train": "accelerate datasets evaluate gensim onnx onnxscript peft torch transformers",
         "demo": "gradio",
     }.items()

@@ -150,7 +150,11 @@ def _spreadsheet(path: Path, options: ReadOptions) -> Table:
         book = CalamineWorkbook.from_path(path)
         if options.sheet and options.sheet not in book.sheet_names:
             raise unknown("sheet", options.sheet, book.sheet_names)
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names if options.sheet in (None, name)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in book.sheet_names
+            if options.sheet in (None, name)
+        }
     except CalamineError as error:
         raise DravidaError(f"Not a readable workbook ({first_line(error)}).") from error
     filled = [name for name, sheet in sheets.items() if sheet.height]

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_softmax
+from threadpoolctl import threadpool_limits
 
 from dravida.evaluation.metrics import headline_of_numbers
 
@@ -35,7 +36,8 @@ def fit_calibration(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray
     start = np.concatenate([[2.0], np.zeros(size + size**2)])
     # The floor keeps a handful of rows from flattening or reversing the model; the cap, from claiming certainty.
     bounds = [(1.0, 10.0)] + [(None, None)] * (len(start) - 1)
-    return unpack(minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x)[:2]
+    with threadpool_limits(1):  # on arrays this small, BLAS's threads only wait for each other
+        return unpack(minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x)[:2]
 
 
 def tune_decisions(logits: np.ndarray, targets: np.ndarray, metric: str, task: str) -> tuple[np.ndarray, float]:

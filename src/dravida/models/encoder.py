@@ -9,7 +9,6 @@ from typing import Any, Self
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from dravida.errors import DravidaError, first_line
@@ -123,7 +122,7 @@ class EncoderModel(TorchModel):
         self.network, self.tokenizer = network, tokenizer
         self.pad_id = tokenizer.pad_token_id or 0
         self.pieces = Pieces(
-            Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()),
+            tokenizer.backend_tokenizer,
             length_limit(network.transformer, tokenizer),
             tokenizer.unk_token_id or 0,
         )

@@ -4,24 +4,29 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
 
 from dravida.models.networks import Item
 from dravida.text.normalization import RULES, Replace
 
 
 def with_our_normalizer(tokenizer: Tokenizer) -> Tokenizer:
-    """A copy that applies our normalisation first, and that never strips vowel signs as if they were accents."""
+    """Change it to apply our normalisation first, and never to strip vowel signs as if they were accents."""
     ours = [
         {"type": "Replace", "pattern": {"Regex": rule.pattern}, "content": rule.content}
         if isinstance(rule, Replace)
         else {"type": rule}
         for rule in RULES
     ]
-    description = json.loads(tokenizer.to_str())
+    # Through an empty tokenizer, because a copy of XLM-R's whole one takes seconds and hundreds of megabytes.
+    carrier = Tokenizer(models.WordLevel())
+    carrier.normalizer = tokenizer.normalizer
+    description = json.loads(carrier.to_str())
     theirs = list(_keeping_marks(description["normalizer"]))
     steps = theirs if theirs[: len(ours)] == ours else ours + theirs
-    return Tokenizer.from_str(json.dumps(description | {"normalizer": {"type": "Sequence", "normalizers": steps}}))
+    description["normalizer"] = {"type": "Sequence", "normalizers": steps}
+    tokenizer.normalizer = Tokenizer.from_str(json.dumps(description)).normalizer
+    return tokenizer
 
 
 def _keeping_marks(normalizer: dict[str, Any] | None) -> Iterator[dict[str, Any]]:
@@ -36,17 +41,21 @@ def _keeping_marks(normalizer: dict[str, Any] | None) -> Iterator[dict[str, Any]
 
 class Pieces:
     def __init__(self, tokenizer: Tokenizer, max_length: int, unknown_id: int) -> None:
-        """`tokenizer` becomes this object's own."""
         self.tokenizer, self.max_length, self.unknown_id = tokenizer, max_length, unknown_id
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
-        probe = tokenizer.encode("a")
+        probe = self._plain().encode("a")
         inner = [index for index, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         self._before, self._after = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
         self._room = max_length - len(self._before) - len(self._after)
 
+    def _plain(self) -> Tokenizer:
+        # transformers shares this object, and leaves its last call's padding and truncation on it.
+        if self.tokenizer.padding or self.tokenizer.truncation:
+            self.tokenizer.no_padding()
+            self.tokenizer.no_truncation()
+        return self.tokenizer
+
     def _ids(self, texts: list[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        return [encoding.ids for encoding in self._plain().encode_batch_fast(texts, add_special_tokens=False)]
 
     def of_texts(self, texts: list[str]) -> list[Item]:
         return [

@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 import transformers
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -74,8 +73,7 @@ def adapt(
     decoder = transformer.get_output_embeddings()
     if tokenizer.mask_token_id is None or decoder.weight is not transformer.get_input_embeddings().weight:
         raise DravidaError(f"{name} is not a masked language model with tied embeddings.")
-    backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
-    pieces = Pieces(backend, min(max_length, tokenizer.model_max_length), tokenizer.unk_token_id)
+    pieces = Pieces(tokenizer.backend_tokenizer, min(max_length, tokenizer.model_max_length), tokenizer.unk_token_id)
     items = pieces.of_texts(train)
     held_out = [item | {"seed": index} for index, item in enumerate(pieces.of_texts(validation))]
     used = torch.tensor(

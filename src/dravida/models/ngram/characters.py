@@ -74,24 +74,27 @@ def _learn(code: int) -> None:
 
 
 def _codes(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All the code points, each text's length, and where the complex characters are."""
+    """All the code points, each text's start and end among them, and where the complex characters are."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    spans = np.zeros((len(texts), 2), np.int64)
+    spans[:, 1] = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
+    spans[1:, 0] = spans[:-1, 1]
     unusual = np.flatnonzero(_standing.take(codes) != _SIMPLE)
     if len(unusual):
         met = codes[unusual]
         for code in set(met[_standing[met] == _UNMET].tolist()):
             _learn(code)
         unusual = unusual[_standing[met] == _COMPLEX]
-    return codes, lengths, unusual
+    return codes, spans, unusual
 
 
 def code_points(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The texts end to end and their lengths, with the few that the tables cannot normalise done in Python."""
-    codes, lengths, complex_positions = _codes(texts)
-    if not len(complex_positions):
-        return codes, lengths
-    texts = texts.copy()
-    for index in set(np.searchsorted(lengths.cumsum(), complex_positions, side="right").tolist()):
-        texts[index] = normalize(texts[index])
-    return _codes(texts)[:2]
+    """Code points and each text's span of them. The few texts that the tables cannot normalise are redone in Python."""
+    codes, spans, complex_positions = _codes(texts)
+    if len(complex_positions):
+        rows = np.unique(np.searchsorted(spans[:, 1], complex_positions, side="right"))
+        more, their_spans, _ = _codes([normalize(texts[row]) for row in rows])
+        spans[rows] = their_spans + len(codes)
+        codes = np.concatenate([codes, more])
+        codes.flags.writeable = False  # like the other branch's, or Numba compiles the kernel a second time
+    return codes, spans

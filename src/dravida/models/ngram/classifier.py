@@ -33,14 +33,19 @@ class NgramClassifier(Classifier):
         # Rounded to their stored precision now, so that saving changes no prediction.
         self._idf, self._weights = idf.astype(np.float16), weights.astype(np.float16)
         self._bias = bias.astype(np.float32)
-        self._rows = np.zeros(kernels.BUCKETS, np.int32)
-        self._rows[buckets] = np.arange(1, len(buckets) + 1)
+        used = np.zeros(kernels.BUCKETS, np.bool_)
+        used[buckets] = True
+        self._used = np.packbits(used, bitorder="little")
+        # A sixteenth of the size of a plain look-up table, so it stays in the processor's cache.
+        flags = self._used.view("<u4")
+        counts = np.bitwise_count(flags).astype(np.int64)
+        self._index = (counts.cumsum() - counts) << 32 | flags
         self._table = np.zeros((len(buckets) + 1, len(labels) + 1), np.float32)
         self._table[1:, :-1], self._table[1:, -1] = self._weights, self._idf
         self._table[1:] *= self._table[1:, -1:].copy()
 
     def _score(self, texts: list[str]) -> np.ndarray:
-        return softmax(compiled(kernels.score)(*extract(texts), self._rows, self._table) + self._bias)
+        return softmax(compiled(kernels.score)(*extract(texts), self._index, self._table) + self._bias)
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
         if len(texts) < _THREADED_FROM_TEXTS:
@@ -53,7 +58,7 @@ class NgramClassifier(Classifier):
             return np.concatenate(list(shares))
 
     def write(self, folder: Path) -> Config:
-        tensors = {"used": np.packbits(self._rows > 0), "idf": self._idf, "weights": self._weights, "bias": self._bias}
+        tensors = {"used": self._used, "idf": self._idf, "weights": self._weights, "bias": self._bias}
         save_file(
             {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, folder / "ngram.safetensors"
         )
@@ -62,5 +67,7 @@ class NgramClassifier(Classifier):
     @classmethod
     def read(cls, folder: Path, config: Config) -> Self:
         tensors = load_file(folder / "ngram.safetensors")
-        buckets = np.flatnonzero(np.unpackbits(tensors["used"], count=kernels.BUCKETS).view(np.bool_))
+        buckets = np.flatnonzero(
+            np.unpackbits(tensors["used"], count=kernels.BUCKETS, bitorder="little").view(np.bool_)
+        )
         return cls(config["labels"], buckets, tensors["idf"], tensors["weights"], tensors["bias"])

@@ -30,7 +30,8 @@ def _numba() -> Any:
     import numba
 
     for helper in kernels.HELPERS:
-        numba.extending.register_jitable(forceinline=True)(helper)
+        # Helpers allocate nothing, and counting references to their arrays would cost more than their work.
+        numba.extending.register_jitable(forceinline=True, _nrt=False)(helper)
     return numba
 
 

@@ -19,10 +19,8 @@ class Features(NamedTuple):
 
 
 def tokenize(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    codes, lengths = characters.code_points(texts)
-    return compiled(kernels.tokenize)(
-        codes, lengths, characters.CHARACTERS, characters.COMPOSES, characters.COMPOSITIONS
-    )
+    codes, spans = characters.code_points(texts)
+    return compiled(kernels.tokenize)(codes, spans, characters.CHARACTERS, characters.COMPOSES, characters.COMPOSITIONS)
 
 
 def extract(texts: list[str]) -> Features:

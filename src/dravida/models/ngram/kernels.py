@@ -76,25 +76,25 @@ def _compose(letters: np.ndarray, start: int, end: int, last: int, compositions:
 
 
 def tokenize(
-    codes: np.ndarray, lengths: np.ndarray, characters: np.ndarray, composes: np.ndarray, compositions: np.ndarray
+    codes: np.ndarray, spans: np.ndarray, characters: np.ndarray, composes: np.ndarray, compositions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Normalise, lower-case and split texts into runs of letters, runs of punctuation and single emoji.
 
     Gives every token's number, where each text's tokens start, and the distinct tokens' letters and starts.
     """
     tokens = np.empty(len(codes), np.int32)
-    text_starts = np.zeros(len(lengths) + 1, np.int64)
+    text_starts = np.zeros(len(spans) + 1, np.int64)
     letters = np.empty(len(codes), np.int32)
     starts = np.empty(len(codes) + 2, np.int64)
     starts[0] = 0
     slots = np.zeros(256, np.int32)
-    position = token_count = distinct = end = 0
-    for text in range(len(lengths)):
-        while 2 * (distinct + lengths[text]) >= len(slots):
+    token_count = distinct = end = 0
+    for text in range(len(spans)):
+        position, stop = spans[text, 0], spans[text, 1]
+        while 2 * (distinct + stop - position) >= len(slots):
             slots = np.zeros(4 * len(slots), np.int32)
             for known in range(distinct):
                 _intern(letters, starts, known, starts[known + 1], slots)
-        stop = position + lengths[text]
         open_kind = SPACE
         for at in range(position, stop + 1):
             entry = characters[codes[at]] if at < stop else 0
@@ -118,7 +118,6 @@ def tokenize(
             if kind != SPACE:
                 letters[end] = code
                 end += 1
-        position = stop
         text_starts[text + 1] = token_count
     return tokens[:token_count], text_starts, letters[:end], starts[: distinct + 1]
 
@@ -216,13 +215,23 @@ def pair_features(tokens: np.ndarray, text_starts: np.ndarray, identities: np.nd
     return buckets
 
 
+def _row(index: np.ndarray, bucket: int) -> int:
+    """A bucket's row of weights, or 0. An entry of `index` is the count of used buckets before it, then 32 flags."""
+    entry, place = int(index[bucket >> 5]), bucket & 31
+    flags = entry & ((2 << place) - 1)
+    flags -= (flags >> 1) & 0x55555555
+    flags = (flags & 0x33333333) + ((flags >> 2) & 0x33333333)
+    ones = (((flags + (flags >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 0xFF
+    return ((entry >> 32) + ones) * ((entry >> place) & 1)
+
+
 def score(
     tokens: np.ndarray,
     text_starts: np.ndarray,
     buckets: np.ndarray,
     bucket_starts: np.ndarray,
     pair_buckets: np.ndarray,
-    rows: np.ndarray,
+    index: np.ndarray,
     table: np.ndarray,
 ) -> np.ndarray:
     """Each text's logits. A row of `table` is a feature's weights, then its squared idf; row 0 is the unknown one."""
@@ -231,7 +240,7 @@ def score(
     # Looking all rows up first lets the processor overlap the cache misses.
     found = np.empty(len(buckets), np.int32)
     for position in range(len(buckets)):
-        found[position] = rows[buckets[position]]
+        found[position] = _row(index, int(buckets[position]))
     sums = np.zeros((distinct, BLOCKS * width), np.float32)
     for token in range(distinct):
         for position in range(bucket_starts[token], bucket_starts[token + 1]):
@@ -251,7 +260,7 @@ def score(
                 last_text[token] = text
                 for column in range(BLOCKS * width):
                     total[column] += sums[token, column]
-            row = rows[pair_buckets[position]]
+            row = _row(index, int(pair_buckets[position]))
             for column in range(width):
                 total[WORDS * width + column] += table[row, column]
         for block in range(BLOCKS):
@@ -262,4 +271,4 @@ def score(
     return logits
 
 
-HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams)
+HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams, _row)

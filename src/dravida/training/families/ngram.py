@@ -1,6 +1,7 @@
 """Training the n-gram model: TF-IDF over hashed features, linear SVMs, and calibration on out-of-fold scores."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -21,14 +22,13 @@ from dravida.training.svm import fit_svm
 from dravida.training.workshop import Fitted, Job
 
 _FOLDS = 4
-_COSTS = (0.05, 0.15, 0.45, 1.35, 4.0)
-_BLOCK_SCALES = np.array([1.0, 0.7, 0.7], np.float32)  # characters, sounds, words
+_COSTS = (0.04, 0.1, 0.3, 1.0, 3.0)
 _KEEP_SINGLETONS_BELOW = 200
 
 
 class Settings(Options, kw_only=True, frozen=True):
     cost: Annotated[float, msgspec.Meta(gt=0)] | None = None  # the SVMs' C; by default chosen on out-of-fold loss
-    class_weights: ClassWeights = "sqrt"
+    class_weights: ClassWeights = "none"  # the offsets tuned for the metric do that job better
     max_features: Annotated[int, msgspec.Meta(gt=0)] = 1_000_000  # the commonest are kept
 
 
@@ -65,11 +65,11 @@ def design_matrix(texts: list[str], max_features: int) -> Design:
     features.data *= idf[features.indices]
     edges = np.searchsorted(buckets, np.arange(kernels.BLOCKS + 1) << kernels.BUCKET_BITS)
     blocks = []
-    for start, end, scale in zip(edges, edges[1:], _BLOCK_SCALES):
+    for start, end in pairwise(edges):
         block = features[:, start:end]
         squares = sparse.csr_array((block.data**2, block.indices, block.indptr), shape=block.shape).sum(axis=1)
         lengths = np.sqrt(units @ squares).clip(min=1e-6)
-        blocks.append(sparse.diags_array(scale / lengths) @ units @ block)
+        blocks.append(sparse.diags_array(1 / lengths) @ units @ block)
     constant = sparse.csr_array(np.ones((len(texts), 1), np.float32))
     return Design(sparse.hstack([*blocks, constant], format="csr", dtype=np.float32), buckets, idf)
 
@@ -108,6 +108,5 @@ def fit(job: Job) -> Fitted:
     weights = (
         fit_svm(matrix, targets, cost * row_weights, np.arange(len(targets)), len(labels), job.seed) @ mixing * scale
     )
-    scaled = weights[:-1] * _BLOCK_SCALES[buckets >> kernels.BUCKET_BITS, None]
-    model = NgramClassifier(labels, buckets, idf, scaled, weights[-1] + (bias + offsets) * scale)
+    model = NgramClassifier(labels, buckets, idf, weights[:-1], weights[-1] + (bias + offsets) * scale)
     return Fitted(model, job.recipe.with_option("cost", cost))
