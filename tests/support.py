@@ -65,7 +65,9 @@ def build_encoder(folder, model_type="bert", kind="AutoModelForMaskedLM", **opti
     import transformers
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-    texts = " ".join(inputs_of(sample().train) + [row.text for row in sample("tag").train] + ["பல் கால் അവൻ"]).lower()
+    texts = " ".join(
+        inputs_of(sample().train) + [row.text for row in sample("tag").train] + ["பல் கால் അവൻ semma semma"]
+    ).lower()
     letters = sorted(set(texts) - {" "})
     words = [word for word in sorted(set(texts.split())) if texts.split().count(word) > 1]
     pieces = dict.fromkeys(
@@ -113,7 +115,16 @@ class Zoo:
             "ngram": lambda: classify,
             "classic": lambda: [*classify, "--recipe", "tulu-svm"],
             "recurrent": lambda: [*classify, "--recipe", "tulu-bilstm-attention", *small],
-            "encoder": lambda: [*classify, "--model", self["base"], "--patience", 0, *FAST],
+            "encoder": lambda: [
+                *classify,
+                "--model",
+                self["base"],
+                "--eval_strategy",
+                "no",
+                "--num_train_epochs",
+                20,
+                *FAST,
+            ],
             "lora": lambda: [*classify, "--model", self["base"], "--lora", "--num_train_epochs", 2, *FAST],
             "pooled": lambda: [*classify, "--recipe", "frozen-xlmr", "--model", self["base"], "--head", "mean", *FAST],
             "onnx": lambda: ["export", self["encoder"]],

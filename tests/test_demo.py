@@ -144,9 +144,9 @@ def test_tagging(page):
 def test_a_pasted_verse(page):
     page.get_by_role("tab", name="Kuruntokai").click()
     expect(page.get_by_text("models are model-labelled")).to_be_visible()
-    page.get_by_label("Verse, in cīr").fill("காதல ரன்பு")
+    page.get_by_label("Verse, in cīr").fill("காதல ரவர்")
     page.get_by_role("button", name="Read").click()
-    expect(page.locator("#poem-result .split span")).to_have_text(["காதலர்", "அன்பு"])
+    expect(page.locator("#poem-result .split span")).to_have_text(["காதலர்", "அவர்"])
 
 
 @needs_corpora

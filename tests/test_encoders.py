@@ -159,7 +159,7 @@ def test_auxiliary_data_brings_no_held_out_text_and_no_foreign_label(zoo, tmp_pa
 
 
 @pytest.mark.parametrize("model_type", ["bert", "xlm-roberta", "distilbert"])
-def test_adaptation_lowers_the_loss_and_can_be_fine_tuned(model_type, tmp_path, capsys):
+def test_adaptation_lowers_the_loss_and_can_be_fine_tuned(model_type, tmp_path):
     base = build_encoder(tmp_path / "base", model_type)
     dravida_command(
         "train",
@@ -174,8 +174,15 @@ def test_adaptation_lowers_the_loss_and_can_be_fine_tuned(model_type, tmp_path, 
         "--output_dir",
         "adapted",
     )
-    losses = [float(line.split()[-1]) for line in capsys.readouterr().err.splitlines() if "validation loss" in line]
-    assert min(losses[1:]) < losses[0]
+
+    def plain_masked_loss(folder):
+        tokenizer = transformers.AutoTokenizer.from_pretrained("adapted")
+        batch = tokenizer(inputs_of(sample().train), padding=True, return_tensors="pt")
+        labels = torch.full_like(batch.input_ids, -100)
+        labels[:, 3], batch.input_ids[:, 3] = batch.input_ids[:, 3], tokenizer.mask_token_id
+        return transformers.AutoModelForMaskedLM.from_pretrained(folder)(**batch, labels=labels).loss.item()
+
+    assert plain_masked_loss("adapted") < plain_masked_loss(base) - 0.05
     assert load_file("adapted/model.safetensors").keys() == load_file(base / "model.safetensors").keys()
     dravida_command("train", "classify", "--model", "adapted", "--max_steps", 1, "--output_dir", "tuned")
     assert len(dravida.load("tuned").predict(TEXTS)) == len(TEXTS)

@@ -11,12 +11,12 @@ import dravida
 LAUNCH = [sys.executable, "-m", "accelerate.commands.launch"]
 SAVING_WEIGHTS = """
 import os, sys
-from pathlib import Path
+from safetensors.torch import save_file
 from dravida.cli import main, train
 
 def run(*arguments, usual=train.run):
     model, results = usual(*arguments)
-    model.save_pretrained(f"rank-{os.environ['RANK']}")
+    save_file(model.network.transformer.state_dict(), f"rank-{os.environ['RANK']}")
     return model, results
 
 train.run = run
@@ -54,7 +54,7 @@ def test_two_processes_train_one_model(zoo):
         "out",
         processes=2,
     )
-    assert len({Path(folder, "model.safetensors").read_bytes() for folder in ("rank-0", "rank-1", "out")}) == 1
+    assert Path("rank-0").read_bytes() == Path("rank-1").read_bytes()
     saved = records(Path("out/predictions/test.jsonl").read_text())
     assert [row["text"] for row in saved] == [row.input for row in sample().splits["test"]]
     assert read_json("out/metrics.json")["validation"]["n"] == len(sample().validation)
@@ -91,3 +91,13 @@ def test_one_comment_on_the_command_line_loads_no_heavy_library():
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, input="padam semma mass")
     assert records(finished.stdout)[0]["label"] == "positive"
     assert not {"numba", "torch", "scipy", "pyarrow", "huggingface_hub"} & set(finished.stderr.split())
+
+
+def test_an_answer_does_not_depend_on_what_the_process_has_seen():
+    script = """
+import dravida
+model = dravida.load("sentiment-malayalam")
+print(*(model.predict_proba(text).max() for text in ("അവന്\\u200d ക\\u0d46\\u0d3eള്ളാം", "അവൻ ക\\u0d4aള്ളാം")))
+"""
+    first, second = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert first == second

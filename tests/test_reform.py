@@ -27,7 +27,7 @@ def test_a_line_for_a_line_with_other_text_left_alone(capsys):
 
 
 def test_the_papers_rule_merges_a_foot_that_fails(splitter):
-    assert splitter.reform("காதல ரன்பு", method="paper") == "காதலர் அன்பு"
+    assert splitter.reform("காதல ரவர்", method="paper") == "காதலர் அவர்"
 
 
 def test_a_splitter_trains_on_a_users_file():

@@ -13,7 +13,7 @@ from dravida.processes import say
 
 
 def _picked(number: int | None) -> tuple[str, str]:
-    if number not in POEMS:
+    if number is None or number not in POEMS:
         raise DravidaError(f"The poems are numbered {POEMS[0]} to {POEMS[-1]}.")
     try:
         found = poem(int(number))

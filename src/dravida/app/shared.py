@@ -89,7 +89,7 @@ class EnsembleControls:
         )
 
     def _sliders(self, names: list[str], rule: str) -> list[Any]:
-        shares = member_weights(rule, len(names)) if names else []
+        shares = member_weights(rule, max(1, len(names)))
         shown = list(zip(names, shares)) if len(names) > 1 and rule != "confidence" else []
         sliders = [gr.update(label=f"Weight of {name}", value=round(share, 2), visible=True) for name, share in shown]
         sliders += [gr.update(value=0.5, visible=False)] * MAX_MEMBERS

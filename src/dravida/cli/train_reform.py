@@ -1,6 +1,7 @@
 """`dravida train reform`."""
 
 from argparse import ArgumentParser
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -51,7 +52,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
 
     train = splits.pop("train")
     model = train_splitter(train)
-    baselines = {"paper_rule": partial(model.reform, method="paper"), "unchanged": str}
+    baselines: dict[str, Callable[[str], str]] = {"paper_rule": partial(model.reform, method="paper"), "unchanged": str}
     model.metrics = {
         split: word_f1(model.reform, poems)
         | {name: word_f1(reform, poems)["word_f1"] for name, reform in baselines.items()}

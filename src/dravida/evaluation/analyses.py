@@ -98,7 +98,9 @@ def confusions(predictions: Predictions, most: int = 6, examples_each: int = 3) 
             "gold": predictions.classes[pair[0]],
             "predicted": predictions.classes[pair[1]],
             "count": count,
-            "examples": [quoted(row) for row in [row for row, its in zip(wrong, pairs) if its == pair][:examples_each]],
+            "examples": [
+                quoted(row) for row in [row for row, its in zip(wrong.tolist(), pairs) if its == pair][:examples_each]
+            ],
         }
         for pair, count in Counter(pairs).most_common(most)
     ]

@@ -66,7 +66,7 @@ def load_tokenizer(name: str | Path) -> Any:
 
 def _check_self_contained(folder: Path) -> None:
     """transformers follows the file names, base models and Hub kernels that a folder's JSON files mention."""
-    settings = {}
+    settings: dict[str, Any] = {}
     for name in ("config.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors.index.json"):
         settings |= read_json(folder / name) if (folder / name).is_file() else {}
     pointers = [value for key, value in settings.items() if _POINTER.search(key)]

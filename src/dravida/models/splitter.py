@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 from dravida.models.base import Config, Model
 from dravida.models.lattice import FEATURE_BUCKETS, Lattice, hashed
 from dravida.text.normalization import normalize
-from dravida.text.transliteration import TAMIL_WORD, from_sounds
+from dravida.text.transliteration import TAMIL_WORD, from_sounds, to_sounds
 
 Method = Literal["learned", "paper"]
 _TOKEN = re.compile(rf"({TAMIL_WORD.pattern})|[^\s\u0b80-\u0bff]+|\S")
@@ -68,22 +68,25 @@ class Splitter(Model):
         ]
 
     def _analysis(self, feet: Sequence[str]) -> list[str] | None:
-        """The fewest known words that spell these feet, if any do: our stand-in for a morphological analyser."""
+        """The fewest known words that spell these feet, if any do."""
         lattice = Lattice(feet)
         known = np.array([self.frequency(word) for word in lattice.words])
         path = lattice.best_path(np.where(known > 0, np.log1p(known) / 100 - 1, -1e6))
         return [from_sounds(lattice.words[edge]) for edge in path] if known[path].all() else None
 
     def _by_paper_rule(self, feet: Sequence[str]) -> list[tuple[int, str]]:
-        """Analyse each foot; where that fails, merge it with the one before and split the two together."""
+        """Analyse each foot; where that fails, merge it with the one before and split the two together.
+
+        The lexicon stands in for the paper's morphological analyser.
+        """
         groups: list[tuple[int, list[str]]] = []
         for number, foot in enumerate(feet):
-            words = self._analysis([foot])
-            merged = self._analysis(feet[groups[-1][0] : number + 1]) if groups and not words else None
+            fails = not self.frequency(to_sounds(foot))
+            merged = self._analysis(feet[groups[-1][0] : number + 1]) if groups and fails else None
             if merged:
                 groups[-1] = groups[-1][0], merged
             else:
-                groups.append((number, words or [foot]))
+                groups.append((number, (fails and self._analysis([foot])) or [foot]))
         return [(number, word) for number, words in groups for word in words]
 
     def write(self, folder: Path) -> Config:

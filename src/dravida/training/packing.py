@@ -96,7 +96,7 @@ AttentionInterface.register(_ATTENTION, _attention)
 def packed(transformer: Any) -> Iterator[None]:
     """Within the block the model gives its usual outputs at real tokens, faster. Other architectures run as usual."""
     base = transformer.base_model
-    if base.config.model_type not in LAYER_STACKS or base.config.is_decoder:
+    if base.config.model_type not in LAYER_STACKS or getattr(base.config, "is_decoder", False):
         yield
         return
     layouts: list[_Layout] = []

@@ -59,7 +59,7 @@ class Fitted:
 
 
 def digest(*values: Any) -> str:
-    return hashlib.sha256(msgspec.json.encode(values)).hexdigest()[:16]
+    return hashlib.sha256(msgspec.json.encode(values, order="deterministic")).hexdigest()[:16]
 
 
 class Workshop:

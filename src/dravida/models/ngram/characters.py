@@ -73,6 +73,11 @@ def _learn(code: int) -> None:
     _standing[code] = standing
 
 
+# A composition can produce a letter that no text has held yet.
+for _composed in COMPOSITIONS[:, 3].tolist():
+    _learn(_composed)
+
+
 def _codes(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """All the code points, each text's start and end among them, and where the complex characters are."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)

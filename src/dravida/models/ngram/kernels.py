@@ -260,9 +260,9 @@ def score(
                 last_text[token] = text
                 for column in range(BLOCKS * width):
                     total[column] += sums[token, column]
-            row = _row(index, int(pair_buckets[position]))
+            pair_row = _row(index, int(pair_buckets[position]))
             for column in range(width):
-                total[WORDS * width + column] += table[row, column]
+                total[WORDS * width + column] += table[pair_row, column]
         for block in range(BLOCKS):
             length = np.sqrt(total[block * width + width - 1])
             if length > 0:

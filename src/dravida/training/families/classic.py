@@ -69,7 +69,10 @@ def _fitted_estimator(job: Job, features: Any, targets: np.ndarray) -> Any:
         weights = class_weights(targets, len(job.data.labels), settings.platt_weights)[targets]
         with config_context(enable_metadata_routing=True):
             estimator.set_fit_request(sample_weight=False)
-            return platt.fit(features, targets, sample_weight=weights).set_params(cv=None)
+            platt.fit(features, targets, sample_weight=weights)
+        for svm in (estimator, platt.calibrated_classifiers_[0].estimator):
+            vars(svm).pop("_metadata_request", None)  # it points back at the SVM, which skops cannot store
+        return platt.set_params(cv=None)
     if settings.estimator == "mlp":
         counts = np.bincount(targets)
         # Its own stratified tenth needs a row of every class.

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -144,7 +145,7 @@ def fit(job: Job) -> Fitted:
         stack.enter_context(packed(transformer))
         if auxiliary and settings.auxiliary_mode == "first":
             recipe = job.recipe.with_option("num_train_epochs", settings.auxiliary_epochs)
-            first = Job(**vars(job) | {"recipe": recipe})
+            first = replace(job, recipe=recipe)
             train_network(first, model, auxiliary, [], defaults, network, job.folder / "auxiliary")
         elif auxiliary:
             train += auxiliary

@@ -1,0 +1,51 @@
+"""What the benchmarks share: data, timing in turns, and measuring a whole process."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from dravida.data.corpora import CORPORA
+from dravida.data.examples import Dataset
+from dravida.data.layout import ReadOptions
+from dravida.data.loading import from_name
+from dravida.formatting import markdown_table
+
+
+def corpus(name: str) -> Dataset:
+    return from_name(CORPORA[name].task, name, ReadOptions())
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def in_turns(contenders: dict[str, Callable[[], Any]], rounds: int) -> dict[str, float]:
+    """Median seconds. Taking turns spreads a noisy machine's slow spells over everyone."""
+    times = [{name: seconds(work) for name, work in contenders.items()} for _ in range(rounds)]
+    return {name: median(turn[name] for turn in times) for name in contenders}
+
+
+def process(*command: Any, stdin: bytes = b"") -> tuple[float, float, str]:
+    """A command's seconds, peak resident megabytes and output."""
+    started = time.perf_counter()
+    # GNU time, because a child's own count starts from the peak of the process that forked it.
+    finished = subprocess.run(["time", "-f", "%M", *map(str, command)], input=stdin, capture_output=True)
+    if finished.returncode:
+        raise SystemExit(finished.stderr.decode())
+    return time.perf_counter() - started, int(finished.stderr.split()[-1]) / 1024, finished.stdout.decode()
+
+
+def show(title: str, rows: list[list[Any]]) -> None:
+    print(f"\n{title} ({os.cpu_count()} cores)\n\n{markdown_table(rows)}", flush=True)
+
+
+def scratch_folder() -> Path:
+    folder = Path("runs", "benchmarks")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
