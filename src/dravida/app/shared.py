@@ -89,10 +89,10 @@ class EnsembleControls:
         )
 
     def _sliders(self, names: list[str], rule: str) -> list[Any]:
-        shares = member_weights(rule, max(1, len(names)))
+        shares = member_weights(rule, max(1, len(names))).tolist()
         shown = list(zip(names, shares)) if len(names) > 1 and rule != "confidence" else []
         sliders = [gr.update(label=f"Weight of {name}", value=round(share, 2), visible=True) for name, share in shown]
-        sliders += [gr.update(value=0.5, visible=False)] * MAX_MEMBERS
+        sliders += [gr.update(value=0.5, visible=False) for _ in range(MAX_MEMBERS)]
         return [gr.update(visible=rule == "threshold"), *sliders[:MAX_MEMBERS]]
 
     def connect(self, triggers: Sequence[Any], **show: Any) -> None:

@@ -9,7 +9,7 @@ recipes:
     family: encoder
     model: FacebookAI/xlm-roberta-base
     settings: {class_weights: sqrt}
-    training: {per_device_train_batch_size: 32}
+    training: {per_device_train_batch_size: 16}
   ngram-small:
     description: The n-gram model with its commonest features only, so that it stays under 3 MB. The bundled models.
     extends: ngram

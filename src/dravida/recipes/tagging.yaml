@@ -24,7 +24,7 @@ recipes:
     task: tag
     model: FacebookAI/xlm-roberta-base
     settings: {patience: 3}
-    training: {num_train_epochs: 8, per_device_train_batch_size: 16, learning_rate: 1.0e-4}
+    training: {num_train_epochs: 8, per_device_train_batch_size: 16, learning_rate: 7.0e-5}
   encoder-crf:
     description: XLM-R base and the CRF, averaged, with offsets for rare tags tuned on validation. Our best tagger.
     family: ensemble

@@ -112,7 +112,7 @@ recipes:
     extends: encoder
     dataset: tulu2025
     settings: {head: mean, max_length: 128}
-    training: {num_train_epochs: 3, learning_rate: 6.0e-5}
+    training: {num_train_epochs: 3, learning_rate: 6.0e-5, per_device_train_batch_size: 32, warmup_steps: 0.06}
   tulu-xlmr-auxiliary:
     description: XLM-R base with class weights, trained first on an Indic sentiment corpus. The paper's best.
     family: encoder

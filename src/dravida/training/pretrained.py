@@ -40,4 +40,4 @@ def base_model_name(name: str) -> str | None:
 
 def encoder_defaults(transformer: Any, asked: dict[str, Any]) -> dict[str, Any]:
     use_bf16 = transformer.config.hidden_size >= _BF16_FROM_WIDTH and has_fast_bf16(best_device())
-    return {"bf16": use_bf16 and not asked.get("fp16"), "warmup_steps": 0.06, "weight_decay": 0.01}
+    return {"bf16": use_bf16 and not asked.get("fp16"), "warmup_steps": 0.1, "weight_decay": 0.01}

@@ -21,7 +21,7 @@ from dravida.training.supervised import NetworkSettings, labelled_items, train_n
 from dravida.training.trimming import trimmed
 from dravida.training.workshop import Fitted, Job
 
-_LEARNING_RATE, _LORA_LEARNING_RATE = 6e-5, 4e-4
+_LEARNING_RATE, _LORA_LEARNING_RATE = 3e-5, 3e-4  # at 6e-5, XLM-R can collapse to the majority class
 _FEWEST_EXAMPLES_SEEN = 16_000
 
 
