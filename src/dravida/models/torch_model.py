@@ -15,10 +15,10 @@ def best_device() -> torch.device:
 
 
 def has_fast_bf16(device: torch.device) -> bool:
-    """On a CPU, bf16 pays only with AMX; elsewhere it is slower than fp32."""
+    """On a CPU without bf16 instructions, it is slower than fp32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("amx_bf16")) and torch.cpu._init_amx()
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class TorchModel(NetworkModel):

@@ -1,6 +1,7 @@
 """The glue to `transformers.Trainer`, through which every PyTorch model trains."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -111,6 +112,10 @@ def run_trainer(
     checkpoint = _last_whole_checkpoint(Path(arguments.output_dir))
     if checkpoint:
         say(f"Resuming from {Path(checkpoint).name}.")
+    if arguments.use_cpu:
+        # Freeing the gradients at each step and faulting their pages back in would take a fifth of the time.
+        vars(objective)["zero_grad"] = partial(objective.zero_grad, set_to_none=False)
     trainer.train(resume_from_checkpoint=checkpoint)
+    vars(objective).pop("zero_grad", None)
     objective.zero_grad()
     return (trainer.state.best_global_step or trainer.state.global_step) / trainer.state.max_steps

@@ -16,7 +16,7 @@ class Settings(Options, kw_only=True, frozen=True):
     template: str = "This is {}."
     hypotheses: dict[str, str] = {}  # for the labels that the template does not suit
     max_length: int | None = None
-    half_precision: bool = False  # bf16 weights: several times faster on a GPU or AMX, and slower elsewhere
+    half_precision: bool = False  # bf16 weights: several times faster on a GPU or with AVX-512 BF16, else slower
 
 
 def untrained(name: str, labels: list[str], settings: Settings) -> ZeroShotClassifier:
