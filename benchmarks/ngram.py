@@ -104,9 +104,8 @@ def command_line(fasttext_file: Path, large: bool) -> None:
         taken, peak, _ = process(*predict, folder / "large.txt", "--output", folder / "out.csv")
         rows.append(["dravida, that file ten times over", f"{taken:.1f}", "", f"{peak:.0f}"])
     show("A million comments, file to file", [["", "seconds", "lead over fastText", "peak MB"], *rows])
-    print(
-        f"\nOne comment from a cold start: {median(process(*predict, stdin=b'padam semma mass')[0] for _ in range(5)):.2f} s"
-    )
+    cold = median(process(*predict, stdin=b"padam semma mass")[0] for _ in range(5))
+    print(f"\nOne comment from a cold start: {cold:.2f} s")
 
 
 if __name__ == "__main__":

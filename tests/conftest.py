@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from loopback_hub import LoopbackHub
 
-# Before huggingface_hub is imported: every Hub request of the suite goes to the stand-in, and no real token or cache is read.
+# Before huggingface_hub is imported: every Hub request goes to the stand-in, and no real token or cache is read.
 _HUB = LoopbackHub()
 _HOME = tempfile.mkdtemp(prefix="dravida-tests-")
 atexit.register(shutil.rmtree, _HOME, ignore_errors=True)

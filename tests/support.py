@@ -78,7 +78,7 @@ def build_encoder(folder, model_type="bert", kind="AutoModelForMaskedLM", **opti
             "[UNK]",
             "[MASK]",
             *letters,
-            *(f"##{x}" for x in letters if x.isalpha() or x > "\u0b00" and x < "\u0e00"),
+            *(f"##{x}" for x in letters if x.isalpha() or (x > "\u0b00" and x < "\u0e00")),
             *words,
         ]
     )

@@ -133,7 +133,7 @@ def test_missing_weights_are_an_error(folder, tmp_path):
     for path in (tmp_path / "broken").rglob("*"):
         if path.suffix in (".safetensors", ".onnx"):
             path.write_bytes(path.read_bytes()[:40])
-    with pytest.raises(DravidaError, match="damaged|Cannot load"):
+    with pytest.raises(DravidaError, match=r"damaged|Cannot load"):
         dravida.load(tmp_path / "broken")
 
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from support import TEXTS, dravida_command, refusal
@@ -61,7 +63,7 @@ def test_a_cascade_asks_the_second_member_only_about_doubtful_rows():
 def test_labels_align_by_name():
     mixed = ensemble_of([Fixed([[0.9, 0.1]], ["pos", "neg"]), Fixed([[0.3, 0.7]], ["NEG", "POS"])])
     assert mixed.predict_proba(["0"])[0] == pytest.approx([0.8, 0.2])
-    with pytest.raises(DravidaError, match="first: b. Only in another: c"):
+    with pytest.raises(DravidaError, match=r"first: b\. Only in another: c"):
         ensemble_of([Fixed([], "ab"), Fixed([], "ac")])
 
 
@@ -82,3 +84,26 @@ def test_ensembles_nest_across_families(zoo, capsys):
     assert "validation" in refusal(
         capsys, "ensemble", zoo["ngram"], zoo["classic"], "--strategy", "fitted", "--output_dir", "x"
     )
+
+
+def test_stacking_leans_on_the_informed_member_and_calibrates_it():
+    generator = np.random.default_rng(0)
+    chances = generator.uniform(0.05, 0.95, 2000)
+    examples = [
+        Example(str(row), "b" if generator.random() > chance else "a", "") for row, chance in enumerate(chances)
+    ]
+    overconfident = chances**3 / (chances**3 + (1 - chances) ** 3)
+    members = [chances_of_a(*generator.uniform(0.05, 0.95, 2000)), chances_of_a(*overconfident)]
+    validation = [Predictions.of(member, examples) for member in members]
+    stacked = build(members, Settings(strategy="stacked"), validation, "accuracy")
+    assert np.abs(Predictions.of(stacked, examples).probabilities[:, 0] - chances).mean() < 0.04
+    assert np.abs(overconfident - chances).mean() > 0.1
+
+
+def test_a_stack_is_saved_whole(zoo):
+    members = [zoo["ngram"], zoo["recurrent"]]
+    dravida_command("ensemble", *members, "--strategy", "stacked", "--dataset", "sample", "--output_dir", "stack")
+    saved = Predictions.load(Path("stack/predictions/test.jsonl"))
+    again = Predictions.of(dravida.load("stack"), saved.examples)
+    np.testing.assert_allclose(again.probabilities, saved.probabilities, atol=1e-6)
+    assert dravida.load("stack").stacking.shape == (2 * len(saved.labels), len(saved.labels))

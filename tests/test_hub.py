@@ -90,7 +90,7 @@ def test_a_pickle_is_refused():
 
 def test_an_untrusted_type_is_refused(zoo):
     skops.io.dump(shutil.which, Path(edited(zoo["classic"]), "estimator.skops"))
-    with pytest.raises(DravidaError, match="not trusted: shutil.which"):
+    with pytest.raises(DravidaError, match=r"not trusted: shutil\.which"):
         dravida.load("edited")
 
 

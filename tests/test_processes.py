@@ -87,7 +87,8 @@ main(["predict", {str(zoo["encoder"])!r}])
 
 
 def test_one_comment_on_the_command_line_loads_no_heavy_library():
-    script = "import sys; from dravida.cli import main; main(['predict', 'sentiment-tamil']); print(*sys.modules, file=sys.stderr)"
+    script = "import sys; from dravida.cli import main; main(['predict', 'sentiment-tamil'])"
+    script += "; print(*sys.modules, file=sys.stderr)"
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, input="padam semma mass")
     assert records(finished.stdout)[0]["label"] == "positive"
     assert not {"numba", "torch", "scipy", "pyarrow", "huggingface_hub"} & set(finished.stderr.split())

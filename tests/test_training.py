@@ -36,7 +36,9 @@ def test_our_svm_finds_liblinears_weights():
     features = sparse.random_array((200, 30), density=0.2, format="csr", dtype=np.float32, rng=0)
     targets = np.arange(200) % 3
     theirs = LinearSVC(C=0.5, fit_intercept=False, tol=1e-6).fit(features, targets).coef_.T
-    np.testing.assert_allclose(fit_svm(features, targets, np.full(200, 0.5), np.arange(200), 3, 0), theirs, atol=0.02)
+    np.testing.assert_allclose(
+        fit_svm(features, np.eye(3)[targets], np.full(200, 0.5), np.arange(200), 0), theirs, atol=0.02
+    )
 
 
 def test_the_word_that_carries_the_sentiment_explains_it(zoo):

@@ -60,7 +60,7 @@ def build(catalog: Catalog, refreshes: list[Any]) -> None:
                 label=f"CSV, TSV, Excel, JSON, Parquet or plain lines; up to {MAX_UPLOAD_BYTES >> 20} MB", height=150
             )
             first_row = gr.Radio(list(_HEADERS), value="work it out", label="The first row is")
-            column = gr.Dropdown([], label="Text column", allow_custom_value=True)
+            column = gr.Dropdown([], value="", label="Text column", allow_custom_value=True)
             model = gr.Dropdown(model_names(), value="sentiment-auto", label="Model")
             kind = gr.Radio([".csv", ".xlsx", ".jsonl"], value=".csv", label="Download as")
             button = gr.Button("Label the file", variant="primary")

@@ -10,7 +10,7 @@ from dravida.errors import DravidaError, naming_extras
 
 COMMANDS = {
     "predict": "label a file, standard input or a corpus's split",
-    "train": "train a classifier, a tagger or the verse splitter, or adapt an encoder",
+    "train": "train a classifier, a tagger or the verse splitter, or adapt an encoder to your text",
     "evaluate": "score a model on labelled data and write a report",
     "compare": "test whether runs really differ",
     "ensemble": "combine trained models into one",

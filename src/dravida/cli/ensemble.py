@@ -12,14 +12,14 @@ from dravida.hub.folder import write_model
 from dravida.hub.loading import load
 from dravida.models.ensemble import ensemble_of
 from dravida.models.rules import RULES
-from dravida.training.families.ensemble import Settings, build, needs_validation
+from dravida.training.families.ensemble import FITTED_STRATEGIES, Settings, build, needs_validation
 from dravida.training.run import work_folder
 from dravida.training.workshop import Workshop
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:
     parser.add_argument("models", nargs="+", metavar="MODEL", help="the first is the primary")
-    parser.add_argument("--strategy", choices=[*RULES, "fitted"], default="soft")
+    parser.add_argument("--strategy", choices=[*RULES, *FITTED_STRATEGIES], default="soft")
     parser.add_argument("--weights", type=float, nargs="+")
     parser.add_argument("--threshold", type=float, help="0.8 for `threshold`; chosen on validation for `cascade`")
     parser.add_argument("--tune_offsets", action="store_true", help="shift the classes to suit --metric, on validation")
@@ -61,7 +61,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     families = ", ".join(member.family for member in members)
     model.provenance = {
         "recipe": "ensemble",
-        "description": f"{len(members)} models ({families}) under `{model.strategy}`.",
+        "description": f"{len(members)} models ({families}) under `{arguments.strategy}`.",
     }
 
     results = None

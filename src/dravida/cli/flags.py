@@ -8,7 +8,7 @@ from typing import Any
 from dravida.errors import DravidaError
 from dravida.training.recipes import Recipe
 
-_LISTS = ("steps", "sampling", "auxiliary", "auxiliary_scripts", "vector_text", "weights")
+_LISTS = ("steps", "sampling", "auxiliary", "auxiliary_scripts", "vector_text", "unlabelled", "weights")
 _PRIVATE_FLAGS = ("--hub_token", "--output_dir", "--hub_model_id", "--push_to_hub", "--overwrite", "--public")
 
 

@@ -22,7 +22,7 @@ from dravida.data.examples import SPLITS, Dataset
 from dravida.data.loading import from_files, from_name
 from dravida.errors import DravidaError, unknown
 from dravida.files import check_output_folder
-from dravida.processes import is_main_process, say
+from dravida.processes import is_main_process, process_count, say
 from dravida.training.recipes import Recipe, load_recipe, recipe_names, tables
 from dravida.training.run import Plan, run, work_folder
 from dravida.training.table import run_table
@@ -105,6 +105,14 @@ def _push(model: Any, output_dir: Path, repo_id: str, arguments: Namespace) -> N
         raise DravidaError(f"{error}\nThe model is saved. To try again: {retry}") from error
 
 
+def _say_duration(recipe: Recipe, data: Dataset, plan: Plan) -> None:
+    if any(inner.family == "encoder" for inner in recipe.walk()):
+        minutes = import_module("dravida.training.duration").expected_minutes(recipe, data) * plan.fit_count()
+        minutes = max(1, round(minutes / process_count()))
+        duration = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{minutes} minute{'s' * (minutes > 1)}"
+        say(f"This will take about {duration} on this machine. If it is interrupted, the same command resumes it.")
+
+
 def _train(task: str, parser: ArgumentParser, argv: list[str]) -> None:
     _add_arguments(parser)
     arguments, rest = parser.parse_known_args(argv)
@@ -155,6 +163,7 @@ def _train(task: str, parser: ArgumentParser, argv: list[str]) -> None:
         return
     check_output_folder(output_dir, arguments.overwrite)
     say(f"Training {recipe.name} on {data.source.name}: {len(data.train):,} examples, {len(data.labels)} labels.")
+    _say_duration(recipe, data, plan)
     model, results = run(recipe, data, output_dir, plan, workshop)
     workshop.close()
     if is_main_process():
@@ -164,7 +173,7 @@ def _train(task: str, parser: ArgumentParser, argv: list[str]) -> None:
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:
-    tasks = [*_DEFAULTS, "adapt", "reform"]
+    tasks = [*_DEFAULTS, "adapt", "joint", "reform"]
     if not argv or argv[0].startswith("-"):
         parser.add_argument("task", choices=tasks)
         parser.parse_args(argv[:1])

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from dravida.data.names import label_spellings
+from dravida.errors import DravidaError
 from dravida.text.normalization import normalize
 
 SPLITS = ("train", "validation", "test")
@@ -76,9 +77,13 @@ class Dataset:
     source: Source
     metric: str = "macro_f1"
     notes: tuple[str, ...] = ()  # rows that were dropped, and why
+    heads: Sequence[list[str]] = ()  # in joint training, the groups of labels that compete with one another
+    is_resplit: bool = False  # a fold or a random split, whose test rows are training rows in the original
 
     @property
     def train(self) -> list[Example]:
+        if "train" not in self.splits:
+            raise DravidaError(f"{self.source.name} has no train split.")
         return self.splits["train"]
 
     @property

@@ -114,6 +114,13 @@ def from_name(task: str, name: str, options: ReadOptions, labels_file: Path | No
     return _assemble(task, rows, source, corpus.metric if corpus else "macro_f1")
 
 
+def from_file_or_name(name: str, options: ReadOptions) -> Dataset:
+    """Labelled texts to learn from."""
+    if Path(name).is_file():
+        return from_files("classify", {"train": Path(name)}, options)
+    return from_name("classify", name, options)
+
+
 def _is_labelled(tables: NamedTables, split: str, options: ReadOptions) -> bool:
     """Hub datasets often publish a test split whose labels are all withheld."""
     columns = tables.get(split, {})

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from dravida.data.examples import Dataset, Example
 from dravida.errors import DravidaError
@@ -79,7 +80,7 @@ def cross_validation(data: Dataset, folds: int) -> Iterator[Dataset]:
         raise DravidaError(f"--folds must be between 2 and the number of distinct examples, not {folds}.")
     for fold in range(folds):
         train, test = _parted(pool, {index for index, number in enumerate(numbers) if number == fold})
-        yield with_validation(data.with_splits(train=train, test=test))
+        yield with_validation(replace(data, splits={"train": train, "test": test}, is_resplit=True))
 
 
 def repeated_splits(data: Dataset, count: int, test_share: float = 0.3) -> Iterator[Dataset]:
@@ -87,4 +88,4 @@ def repeated_splits(data: Dataset, count: int, test_share: float = 0.3) -> Itera
     pool = list({row.fingerprint(): row for row in reversed(_pooled(data))}.values())[::-1]
     for seed in range(count):
         train, test = cut(pool, test_share, seed)
-        yield with_validation(data.with_splits(train=train, test=test), seed)
+        yield with_validation(replace(data, splits={"train": train, "test": test}, is_resplit=True), seed)

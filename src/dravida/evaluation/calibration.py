@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from dravida.evaluation.metrics import headline_of_numbers
 
 _MIXING_PENALTY = 10.0  # against the summed loss, so that little data means little mixing
+_STACKING_PENALTY = 300.0  # higher, because log probabilities range far wider than an SVM's scores
 _PRIOR_POWERS = np.linspace(0, 1, 11)
 
 
@@ -16,28 +17,44 @@ def log_loss(logits: np.ndarray, targets: np.ndarray) -> float:
 
 
 def fit_calibration(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The matrix and bias of a logistic regression on held-out scores, drawn towards plain scaling."""
-    count, size = scores.shape
+    """The matrix and bias of a logistic regression on an SVM's held-out scores, drawn towards plain scaling."""
+    # The floor keeps a handful of rows from flattening or reversing the model; the cap, from claiming certainty.
+    return _fit_mixing(scores, targets, 1, start=2.0, bounds=(1.0, 10.0), penalty=_MIXING_PENALTY)
+
+
+def fit_stacking(logs: np.ndarray, targets: np.ndarray, members: int) -> tuple[np.ndarray, np.ndarray]:
+    """The same on several models' log probabilities, side by side, drawn towards a weighted geometric mean."""
+    return _fit_mixing(
+        logs, targets, members, start=1 / members, bounds=(0.1 / members, 3.0), penalty=_STACKING_PENALTY
+    )
+
+
+def _fit_mixing(
+    scores: np.ndarray, targets: np.ndarray, members: int, start: float, bounds: tuple[float, float], penalty: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """`start` and `bounds` are for each member's scale, and `penalty` for the matrix's departure from those."""
+    count, size = len(scores), scores.shape[1] // members
     truth = np.eye(size)[targets]
 
     def unpack(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        mixing = values[1 + size :].reshape(size, size)
-        return values[0] * np.eye(size) + mixing, values[1 : 1 + size], mixing
+        scales, bias, mixing = np.split(values, [members, members + size])
+        mixing = mixing.reshape(-1, size)
+        return np.kron(scales[:, None], np.eye(size)) + mixing, bias, mixing
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         matrix, bias, mixing = unpack(values)
         logs = log_softmax(scores @ matrix + bias, axis=1)
         residual = np.exp(logs) - truth
         slope = scores.T @ residual
-        loss = -(logs * truth).sum() + (_MIXING_PENALTY * (mixing**2).sum() + bias @ bias) / 2
-        gradient = [[np.trace(slope)], residual.sum(0) + bias, (slope + _MIXING_PENALTY * mixing).ravel()]
+        loss = -(logs * truth).sum() + (penalty * (mixing**2).sum() + bias @ bias) / 2
+        by_scale = np.trace(slope.reshape(members, size, size), axis1=1, axis2=2)
+        gradient = [by_scale, residual.sum(0) + bias, (slope + penalty * mixing).ravel()]
         return loss / count, np.concatenate(gradient) / count
 
-    start = np.concatenate([[2.0], np.zeros(size + size**2)])
-    # The floor keeps a handful of rows from flattening or reversing the model; the cap, from claiming certainty.
-    bounds = [(1.0, 10.0)] + [(None, None)] * (len(start) - 1)
+    free = size + members * size**2
+    first, limits = [start] * members + [0.0] * free, [bounds] * members + [(None, None)] * free
     with threadpool_limits(1):  # on arrays this small, BLAS's threads only wait for each other
-        return unpack(minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x)[:2]
+        return unpack(minimize(loss_and_gradient, first, jac=True, bounds=limits, options={"ftol": 1e-6}).x)[:2]
 
 
 def tune_decisions(logits: np.ndarray, targets: np.ndarray, metric: str, task: str) -> tuple[np.ndarray, float]:

@@ -47,8 +47,7 @@ def _graph(model: Any) -> bytes:
 
 def _converted(model: Any) -> Any:
     if isinstance(model, Ensemble):
-        rule = {name: getattr(model, name) for name in ("strategy", "weights", "threshold", "offsets")}
-        exported: Any = ensemble_of(list(map(_converted, model.members)), **rule)
+        exported: Any = ensemble_of(list(map(_converted, model.members)), **model.rule())
     elif model.family == "encoder":
         exported = (OnnxTagger if model.task == "tag" else OnnxClassifier)(model.labels, _graph(model), model.pieces)
     else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dravida.data.names import label_key
 from dravida.errors import DravidaError
-from dravida.models.base import Classifier, Config, Model, Tagger, by_sentence
+from dravida.models.base import Classifier, Config, Model, Tagger, by_sentence, softmax
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES, member_weights
 
 
@@ -26,6 +26,11 @@ def columns_by_name(labels: Sequence[str], member: Sequence[str]) -> list[int]:
     return [list(member).index(label) if label in member else keys.index(key) for label, key in zip(labels, wanted)]
 
 
+def side_by_side(members: np.ndarray) -> np.ndarray:
+    """Each row's log probabilities, a member after another. The floor keeps one member's zero from being a veto."""
+    return np.log(np.hstack(list(members)) + 1e-4)
+
+
 class Ensemble(Model):
     family = "ensemble"
 
@@ -36,8 +41,12 @@ class Ensemble(Model):
         weights: Sequence[float] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
         offsets: Sequence[float] | None = None,
+        stacking: Sequence[Sequence[float]] | None = None,
     ) -> None:
-        """`offsets` are added to the logarithms of the combined probabilities, one for each label."""
+        """`offsets` are added to the logarithms of the combined probabilities, one for each label.
+
+        `stacking`, a matrix from `side_by_side` to logits, takes the place of the rule.
+        """
         if not members or any(member.task != self.task for member in members):
             raise DravidaError("An ensemble needs members, and they must be all classifiers or all taggers.")
         if not 0 <= threshold <= 1:
@@ -46,6 +55,7 @@ class Ensemble(Model):
         self.members, self.strategy, self.threshold = list(members), strategy, float(threshold)
         self.weights = member_weights(strategy, len(members), weights)
         self.offsets = np.zeros(len(self.labels)) if offsets is None else np.array(offsets, float)
+        self.stacking = None if stacking is None else np.array(stacking, float).reshape(-1, len(self.labels))
         self._columns = [columns_by_name(self.labels, member.labels) for member in members]
 
     def aligned(self, probabilities: Sequence[np.ndarray]) -> np.ndarray:
@@ -53,22 +63,28 @@ class Ensemble(Model):
         return np.stack([rows[:, columns] for rows, columns in zip(probabilities, self._columns)])
 
     def combine(self, probabilities: Sequence[np.ndarray]) -> np.ndarray:
-        combined = RULES[self.strategy](self.aligned(probabilities), self.weights, self.threshold) * np.exp(
-            self.offsets
-        )
+        members = self.aligned(probabilities)
+        if self.stacking is not None:
+            return softmax(side_by_side(members) @ self.stacking + self.offsets)
+        combined = RULES[self.strategy](members, self.weights, self.threshold) * np.exp(self.offsets)
         return combined / combined.sum(axis=1, keepdims=True)
 
     def parts(self) -> dict[str, Model]:
         return {f"member-{number}": member for number, member in enumerate(self.members, 1)}
 
-    def write(self, folder: Path) -> Config:
+    def rule(self) -> Config:
+        """The constructor's arguments, other than the members."""
         rule = {"strategy": self.strategy, "weights": self.weights.tolist(), "threshold": self.threshold}
-        return rule | {"offsets": self.offsets.tolist()}
+        stacking = {} if self.stacking is None else {"stacking": self.stacking.tolist()}
+        return rule | {"offsets": self.offsets.tolist()} | stacking
+
+    def write(self, folder: Path) -> Config:
+        return self.rule()
 
     @classmethod
     def read(cls, folder: Path, config: Config) -> Self:
-        members = list(config["parts"].values())
-        return cls(members, config["strategy"], config["weights"], config["threshold"], config["offsets"])
+        rule = [config[name] for name in ("strategy", "weights", "threshold", "offsets")]
+        return cls(list(config["parts"].values()), *rule, stacking=config.get("stacking"))
 
 
 class EnsembleClassifier(Ensemble, Classifier):

@@ -13,20 +13,20 @@ from dravida.text.normalization import normalize
 END = "$"
 
 
-def _at(start: int, spellings: str, template: str = "{}") -> dict[int, str]:
+def by_offset(start: int, spellings: str, template: str = "{}") -> dict[int, str]:
     return {start + index: template.format(spelling) for index, spelling in enumerate(spellings.split())}
 
 
 # The Indic blocks share one layout, so one table of offsets serves them all.
 _INDIC_BLOCKS = range(0x0900, 0x0D80)
 _BY_OFFSET = {
-    **_at(0x01, "M M h"),
-    **_at(0x05, "a a i i u u ru lu e e e ai o o o au"),
-    **_at(0x15, "k k g g G s s j j J t t d d n t t d d n n p p b b m y r R l l l v s s s h", "{}A"),
-    **_at(0x3E, "a i i u u ru ru e e e ai o o o au", "<{}"),
+    **by_offset(0x01, "M M h"),
+    **by_offset(0x05, "a a i i u u ru lu e e e ai o o o au"),
+    **by_offset(0x15, "k k g g G s s j j J t t d d n t t d d n n p p b b m y r R l l l v s s s h", "{}A"),
+    **by_offset(0x3E, "a i i u u ru ru e e e ai o o o au", "<{}"),
     0x4D: "<",
     0x57: "<au",
-    **_at(0x66, "0 " * 10),
+    **by_offset(0x66, "0 " * 10),
 }
 _EXCEPTIONS = {**dict(zip("ൺൻർൽൾൿ", "nnrllk")), "റ": "TA", "ஃ": "", "x": "ks", **dict.fromkeys("0123456789", "0")}
 

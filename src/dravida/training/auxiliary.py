@@ -8,22 +8,20 @@ from dravida.data.columns import text_column
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import Dataset, Example, labels_of
 from dravida.data.layout import ReadOptions, cell_text
-from dravida.data.loading import dataset_tables, from_files, from_name
+from dravida.data.loading import dataset_tables, from_file_or_name
 from dravida.data.tables import read_table
 from dravida.errors import DravidaError
 from dravida.models.cleaning import cleaner
 from dravida.training.workshop import Job
 
 
-def _load(name: str) -> Dataset:
-    if Path(name).is_file():
-        return from_files("classify", {"train": Path(name)}, ReadOptions())
-    return from_name("classify", name, ReadOptions())
+def held_out_fingerprints(datasets: list[Dataset]) -> set[int]:
+    splits = [rows for data in datasets for split, rows in data.splits.items() if split != "train"]
+    return {row.fingerprint() for rows in splits for row in rows}
 
 
 def without_held_out(examples: list[Example], datasets: list[Dataset]) -> list[Example]:
-    splits = [rows for data in datasets for split, rows in data.splits.items() if split != "train"]
-    held_out = {row.fingerprint() for rows in splits for row in rows}
+    held_out = held_out_fingerprints(datasets)
     return [example for example in examples if example.fingerprint() not in held_out]
 
 
@@ -38,7 +36,7 @@ def unlabelled_texts(name: str, targets: list[Dataset], options: ReadOptions | N
 
 def auxiliary_examples(job: Job, name: str, scripts: list[str]) -> list[Example]:
     """A corpus's training split, cleaned as the target is, and without any text that the target holds out."""
-    examples = _load(name).with_unified_labels(job.data.labels).train
+    examples = from_file_or_name(name, ReadOptions()).with_unified_labels(job.data.labels).train
     if foreign := set(labels_of(examples)) - set(job.data.labels):
         raise DravidaError(
             f"The auxiliary corpus {name} has labels that the target lacks: {', '.join(sorted(foreign))}. "

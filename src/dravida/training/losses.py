@@ -29,7 +29,8 @@ class Objective(nn.Module):
             logits = emissions if self.training else network.chain.log_marginals(emissions, scored)
         else:
             logits = network(**batch).float()
-            losses = self._cross_entropy(logits if allowed is None else logits.masked_fill(~allowed, -1e4), labels)
+            logits = logits if allowed is None else logits.masked_fill(~allowed, -1e4)
+            losses = self._cross_entropy(logits, labels)
         if self.focal_gamma:
             losses = losses * (1 - torch.exp(-losses)).clamp(min=1e-8) ** self.focal_gamma
         return {"loss": (losses * self.class_weights[labels[scored]]).mean(), "logits": logits}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -55,6 +56,9 @@ class Recipe(Options, kw_only=True, frozen=True):
 
     def walk(self) -> list[Recipe]:
         return [self, *(inner for member in self.members for inner in member.walk())]
+
+    def candidate_count(self) -> int:
+        return math.prod(map(len, self.grid.values()))
 
     def setting_names(self) -> set[str]:
         return {name for recipe in self.walk() for name in recipe.trainer().Settings.__struct_fields__}

@@ -29,32 +29,27 @@ class Plan:
     overwrite: bool = False
     command: str = ""  # for the card; it holds no local path
 
+    def fit_count(self) -> int:
+        return (self.seeds + self.folds + self.splits) * (1 + self.refit)
+
 
 def work_folder(output_dir: Path) -> Path:
     """Where checkpoints wait until the run is complete."""
     return output_dir.resolve().with_name(f"{output_dir.resolve().name}.partial")
 
 
-def _fit_and_predict(
-    workshop: Workshop, recipe: Recipe, data: Dataset, seed: int
-) -> tuple[Any, dict[str, Predictions]]:
-    fitted = workshop.fit(recipe, data, seed)
-    return fitted, {name: workshop.predict(fitted.model, rows) for name, rows in data.splits.items() if name != "train"}
-
-
 def _final(
     workshop: Workshop, recipe: Recipe, data: Dataset, seed: int, refit: bool
 ) -> tuple[Any, dict[str, Predictions]]:
     """The model to keep and its predictions. After a refit, those on validation are still the first model's."""
-    if not refit:
-        fitted, predictions = _fit_and_predict(workshop, recipe, data, seed)
-        return fitted.model, predictions
     first = workshop.fit(recipe, data, seed)
+    if not refit:
+        return first.model, workshop.predict_held_out(first.model, data)
     rest = {name: rows for name, rows in data.splits.items() if name not in ("train", "validation")}
-    fitted, predictions = _fit_and_predict(
-        workshop, first.recipe, data.with_splits(train=data.train + data.validation, **rest), seed
-    )
-    return fitted.model, {"validation": workshop.predict(first.model, data.validation)} | predictions
+    everything = data.with_splits(train=data.train + data.validation, **rest)
+    model = workshop.fit(first.recipe, everything, seed).model
+    validation = workshop.predict(first.model, data.validation)
+    return model, {"validation": validation} | workshop.predict_held_out(model, everything)
 
 
 def _tests_of(
@@ -92,28 +87,24 @@ def _add_repeats(results: Results, workshop: Workshop, recipe: Recipe, plan: Pla
         results.metrics["repeated_splits"] = {"n": len(parts[0].gold), **means, "splits": summary}
 
 
-def run(recipe: Recipe, data: Dataset, output_dir: Path, plan: Plan, workshop: Workshop) -> tuple[Any, Results]:
-    """The saved model is that of the first seed on the dataset's own split; repeats only add to its scores."""
-    if "train" not in data.splits:
-        raise DravidaError(f"{data.source.name} has no train split.")
-    if plan.seeds < 1 or plan.folds == 1 or plan.splits == 1 or min(plan.folds, plan.splits) < 0:
-        raise DravidaError("--seeds must be at least 1, and --folds and --splits at least 2.")
-    data = with_validation(data)
-    model, predictions = _final(workshop, recipe, data, plan.seed, plan.refit)
-    learnt = data.train + data.validation if plan.refit else data.train
-    results = Results(f"{recipe.name} on {data.source.name}", data, {row.fingerprint() for row in data.train})
+def results_of(recipe: Recipe, data: Dataset, predictions: dict[str, Predictions], refit: bool = False) -> Results:
+    seen = {row.fingerprint() for row in data.train}
+    results = Results(f"{recipe.name} on {data.source.name}", data, seen)
     for split, rows in predictions.items():
-        if plan.refit and split != "validation":
-            results.seen = {row.fingerprint() for row in learnt}
         results.add(split, rows)
-    _add_repeats(results, workshop, recipe, plan)
+        if refit and split == "validation":  # it comes first, and the later splits' model has learnt it
+            seen.update(row.fingerprint() for row in data.validation)
+    return results
 
+
+def save_run(model: Any, recipe: Recipe, results: Results, output_dir: Path, plan: Plan) -> None:
+    data = results.data
     model.metrics = results.metrics
     model.provenance |= {
         "recipe": recipe.name,
         "description": recipe.description,
         "source": asdict(data.source),
-        "training_examples": len(learnt),
+        "training_examples": len(data.train) + plan.refit * len(data.validation),
         "refitted": plan.refit,
         "command": plan.command,
     }
@@ -122,4 +113,15 @@ def run(recipe: Recipe, data: Dataset, output_dir: Path, plan: Plan, workshop: W
             write_model(model, staged)
             results.write(staged, model.provenance.get("notes", []))
     wait_for_everyone()
+
+
+def run(recipe: Recipe, data: Dataset, output_dir: Path, plan: Plan, workshop: Workshop) -> tuple[Any, Results]:
+    """The saved model is that of the first seed on the dataset's own split; repeats only add to its scores."""
+    if plan.seeds < 1 or plan.folds == 1 or plan.splits == 1 or min(plan.folds, plan.splits) < 0:
+        raise DravidaError("--seeds must be at least 1, and --folds and --splits at least 2.")
+    data = with_validation(data)
+    model, predictions = _final(workshop, recipe, data, plan.seed, plan.refit)
+    results = results_of(recipe, data, predictions, plan.refit)
+    _add_repeats(results, workshop, recipe, plan)
+    save_run(model, recipe, results, output_dir, plan)
     return model, results

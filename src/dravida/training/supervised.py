@@ -33,6 +33,11 @@ def labelled_items(job: Job, model: TorchModel, examples: list[Example]) -> list
     owners = np.repeat(np.arange(len(examples)), [len(example.labels) for example in examples])
     for item, end, size in zip(items, np.cumsum(sizes), sizes):
         item.update(labels=targets[end - size : end], example=owners[end - 1])
+    for head in job.data.heads:
+        allowed = np.isin(model.labels, head)
+        for item in items:
+            if item["labels"][0] < len(allowed) and allowed[item["labels"][0]]:
+                item["allowed"] = allowed
     return items
 
 

@@ -2,6 +2,7 @@
 
 This is liblinear's method, but it updates all the classes in one pass over a row, works on a subset without copying
 it, and gives a repeatable result in several threads at once. Calibration needs many fits, so these set training time.
+A target may also be a teacher's probability. The squared hinge, averaged over that, is a squared error.
 """
 
 from typing import Any
@@ -38,12 +39,13 @@ def _epoch(
                 margins[label] += weights[column, label] * value
         ridge = 0.5 / costs[row]
         for label in range(len(classes)):
-            sign = 1 if targets[row] == classes[label] else -1
-            gradient = sign * margins[label] - 1 + ridge * duals[row, label]
-            change = max(-gradient / (length + ridge), -duals[row, label])
+            aim, dual = 2 * targets[row, classes[label]] - 1, duals[row, label]
+            change = (aim - margins[label] - ridge * dual) / (length + ridge)
+            if abs(aim) == 1 and aim * (dual + change) < 0:  # passing a certain target costs nothing
+                change = -dual
             duals[row, label] += change
             violation += abs(change) * (length + ridge)
-            margins[label] = change * sign
+            margins[label] = change
         if margins.any():
             for position in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
                 column, value = np.uint32(columns[position]), values[position]
@@ -52,11 +54,12 @@ def _epoch(
     return violation / len(order) / len(classes)
 
 
-def fit_svm(
-    matrix: Any, targets: np.ndarray, costs: np.ndarray, rows: np.ndarray, label_count: int, seed: int
-) -> np.ndarray:
-    """A column of weights for each class, learnt from some `rows` of a float32 CSR matrix. `costs` is each row's C."""
-    blocks = []
+def fit_svm(matrix: Any, targets: np.ndarray, costs: np.ndarray, rows: np.ndarray, seed: int) -> np.ndarray:
+    """A column of weights for each class, learnt from some `rows` of a float32 CSR matrix.
+
+    `targets` has each row's probability of each class, and `costs` each row's C.
+    """
+    blocks, label_count = [], targets.shape[1]
     for classes in np.array_split(np.arange(label_count), -(-label_count // 8)):
         generator = np.random.default_rng(seed)
         weights = np.zeros((matrix.shape[1], len(classes)), np.float32)

@@ -131,6 +131,9 @@ class Workshop:
     def predict(self, model: Any, examples: list[Example]) -> Predictions:
         return Predictions(model.labels, examples, self._flat(model, inputs_of(examples)))
 
+    def predict_held_out(self, model: Any, data: Dataset) -> dict[str, Predictions]:
+        return {name: self.predict(model, rows) for name, rows in data.splits.items() if name != "train"}
+
     def _flat(self, model: Any, inputs: list[Any]) -> np.ndarray:
         if isinstance(model, Ensemble) and not model.steps:
             return model.combine([self._flat(member, inputs) for member in model.members])

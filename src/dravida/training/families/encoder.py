@@ -118,6 +118,11 @@ def _auxiliary_items(job: Job, model: EncoderClassifier | EncoderTagger) -> list
     return items
 
 
+def default_epochs(example_count: int) -> int:
+    """Three epochs of a small corpus are too few steps to learn anything."""
+    return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 10)
+
+
 def fit(job: Job) -> Fitted:
     transformers.set_seed(job.seed)
     settings = job.settings
@@ -130,8 +135,7 @@ def fit(job: Job) -> Fitted:
         job.note(f"Truncated {truncated / len(train):.1%} of the training texts to {model.pieces.max_length} pieces.")
     defaults = encoder_defaults(transformer, job.recipe.training)
     defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else _LEARNING_RATE
-    # Three epochs of a small corpus are too few steps to learn anything.
-    defaults["num_train_epochs"] = min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / len(train))), 10)
+    defaults["num_train_epochs"] = default_epochs(len(train))
 
     with ExitStack() as stack:
         network = _HeadOnCachedOutputs(model.network) if settings.frozen else model.network

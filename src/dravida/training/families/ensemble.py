@@ -7,29 +7,31 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from dravida.errors import DravidaError
-from dravida.evaluation.calibration import tune_decisions
+from dravida.evaluation.calibration import fit_stacking, tune_decisions
 from dravida.evaluation.metrics import headline_of_numbers
 from dravida.evaluation.predictions import Predictions
-from dravida.models.ensemble import Ensemble, ensemble_of
+from dravida.models.ensemble import Ensemble, ensemble_of, side_by_side
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES
 from dravida.processes import say
 from dravida.training.recipes import Options
 from dravida.training.workshop import Fitted, Job
 
+FITTED_STRATEGIES = ("fitted", "stacked")
 _CASCADE_TOLERANCE = 0.002
 
 
 class Settings(Options, kw_only=True, frozen=True):
-    strategy: str = "soft"  # a rule, or `fitted` for a soft vote with weights fitted on validation
+    strategy: str = "soft"  # a rule; or, fitted on validation, `fitted` (a soft vote) or `stacked`
     weights: list[float] | None = None
     threshold: float | None = None  # for a cascade, chosen on validation unless given
     tune_offsets: bool = False  # shift the classes towards the best score on the run's metric
     offsets: list[float] | None = None
+    stacking: list[list[float]] | None = None
 
 
 def needs_validation(settings: Settings) -> bool:
     return (
-        settings.strategy == "fitted"
+        settings.strategy in FITTED_STRATEGIES
         or settings.tune_offsets
         or (settings.strategy, settings.threshold) == ("cascade", None)
     )
@@ -41,6 +43,17 @@ def _fitted_weights(members: np.ndarray, gold: np.ndarray) -> list[float]:
     likelihoods = members[:, known, gold[known]]
     best = minimize(lambda logits: -np.log(softmax(logits) @ likelihoods + 1e-12).mean(), np.zeros(len(members)))
     return softmax(best.x).round(4).tolist()
+
+
+def _stacked(members: np.ndarray, gold: np.ndarray, metric: str, task: str) -> dict[str, Any]:
+    """A calibrated logistic regression over the members, with offsets for the metric."""
+    known = gold < members.shape[2]
+    logs, gold = side_by_side(members)[known], gold[known]
+    matrix, bias = fit_stacking(logs, gold, len(members))
+    offsets, scale = tune_decisions(logs @ matrix + bias, gold, metric, task)
+    # The weights decide nothing here. They show how far the regression leans on each member.
+    weights = [max(np.trace(block), 1e-6) for block in np.split(matrix, len(members))]
+    return {"stacking": matrix * scale, "offsets": (bias + offsets) * scale, "weights": weights}
 
 
 def _cascade_threshold(members: np.ndarray, gold: np.ndarray, metric: str, task: str) -> float:
@@ -55,22 +68,23 @@ def _cascade_threshold(members: np.ndarray, gold: np.ndarray, metric: str, task:
 
 def build(members: list[Any], settings: Settings, validation: list[Predictions], metric: str) -> Ensemble:
     """`validation` holds each member's predictions, if `needs_validation`."""
-    rule: dict[str, Any] = {"strategy": settings.strategy, "weights": settings.weights, "offsets": settings.offsets}
+    rule: dict[str, Any] = {name: getattr(settings, name) for name in ("strategy", "weights", "offsets", "stacking")}
     rule["threshold"] = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold
     if not needs_validation(settings):
         return ensemble_of(members, **rule)
     own, gold, task = [part.probabilities for part in validation], validation[0].gold, members[0].task
     aligned = ensemble_of(members).aligned(own)
+    if settings.strategy in FITTED_STRATEGIES and settings.weights:
+        raise DravidaError(f"The strategy `{settings.strategy}` finds the weights itself. To give them, use `soft`.")
+    if settings.strategy == "stacked":
+        return ensemble_of(members, **_stacked(aligned, gold, metric, task))
     if settings.strategy == "fitted":
-        if settings.weights:
-            raise DravidaError("The strategy `fitted` finds the weights itself. To give them, use `soft`.")
         rule |= {"strategy": "soft", "weights": _fitted_weights(aligned, gold)}
     if settings.strategy == "cascade" and settings.threshold is None:
         rule["threshold"] = _cascade_threshold(aligned, gold, metric, task)
     if settings.tune_offsets:
-        rule["offsets"] = tune_decisions(np.log(ensemble_of(members, **rule).combine(own) + 1e-12), gold, metric, task)[
-            0
-        ]
+        logits = np.log(ensemble_of(members, **rule).combine(own) + 1e-12)
+        rule["offsets"], _ = tune_decisions(logits, gold, metric, task)
     return ensemble_of(members, **rule)
 
 
@@ -81,6 +95,4 @@ def fit(job: Job) -> Fitted:
         job.workshop.predict(member, job.data.validation) for member in members if needs_validation(job.settings)
     ]
     model = build(members, job.settings, validation, job.data.metric)
-    settled = {"strategy": model.strategy, "weights": model.weights.tolist(), "threshold": model.threshold}
-    settled["offsets"] = model.offsets.tolist()
-    return Fitted(model, job.recipe.changed(members=[member.recipe for member in fitted], settings=settled))
+    return Fitted(model, job.recipe.changed(members=[member.recipe for member in fitted], settings=model.rule()))

@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 from scipy import sparse
 
-from dravida.data.examples import inputs_of
 from dravida.data.splitting import fold_numbers
 from dravida.errors import DravidaError
 from dravida.evaluation.calibration import fit_calibration, log_loss, tune_decisions
@@ -16,7 +15,7 @@ from dravida.models.ngram import kernels
 from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.features import extract
 from dravida.processes import core_count
-from dravida.training.recipes import Options
+from dravida.training.distillation import DistillationSettings, lessons
 from dravida.training.sampling import ClassWeights, class_weights
 from dravida.training.svm import fit_svm
 from dravida.training.workshop import Fitted, Job
@@ -26,7 +25,7 @@ _COSTS = (0.04, 0.1, 0.3, 1.0, 3.0)
 _KEEP_SINGLETONS_BELOW = 200
 
 
-class Settings(Options, kw_only=True, frozen=True):
+class Settings(DistillationSettings, kw_only=True, frozen=True):
     cost: Annotated[float, msgspec.Meta(gt=0)] | None = None  # the SVMs' C; by default chosen on out-of-fold loss
     class_weights: ClassWeights = "none"  # the offsets tuned for the metric do that job better
     max_features: Annotated[int, msgspec.Meta(gt=0)] = 1_000_000  # the commonest are kept
@@ -78,14 +77,17 @@ def fit(job: Job) -> Fitted:
     if job.data.task != "classify":
         raise DravidaError("The n-gram model classifies texts. To tag words, use --model crf.")
     labels, targets = job.data.labels, job.targets(job.data.train)
-    matrix, buckets, idf = design_matrix(inputs_of(job.data.train), job.settings.max_features)
-    row_weights = class_weights(targets, len(labels), job.settings.class_weights)[targets]
+    texts, aims, row_weights, origins = lessons(job)
+    matrix, buckets, idf = design_matrix(texts, job.settings.max_features)
+    row_weights *= aims @ class_weights(targets, len(labels), job.settings.class_weights)
     folds = np.array(fold_numbers(job.data.train, _FOLDS, job.seed))
+    # A respelled copy is held out with its original. Unlabelled text, whose origin is -1, is in no fold.
+    row_folds = np.append(folds, -1)[origins]
 
     def held_out_scores(cost: float) -> np.ndarray:
         def fold_scores(fold: int) -> np.ndarray:
-            rows = np.flatnonzero(folds != fold)
-            return matrix[folds == fold] @ fit_svm(matrix, targets, cost * row_weights, rows, len(labels), job.seed)
+            weights = fit_svm(matrix, aims, cost * row_weights, np.flatnonzero(row_folds != fold), job.seed)
+            return matrix[np.flatnonzero(folds == fold)] @ weights
 
         scores = np.empty((len(targets), len(labels)))
         with ThreadPoolExecutor(core_count()) as pool:
@@ -105,8 +107,6 @@ def fit(job: Job) -> Fitted:
     offsets, scale = tune_decisions(logits, targets, job.data.metric, "classify")
 
     # Calibration is linear, so it folds into the weights and costs nothing at prediction.
-    weights = (
-        fit_svm(matrix, targets, cost * row_weights, np.arange(len(targets)), len(labels), job.seed) @ mixing * scale
-    )
+    weights = fit_svm(matrix, aims, cost * row_weights, np.arange(len(texts)), job.seed) @ mixing * scale
     model = NgramClassifier(labels, buckets, idf, weights[:-1], weights[-1] + (bias + offsets) * scale)
     return Fitted(model, job.recipe.with_option("cost", cost))

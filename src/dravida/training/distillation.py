@@ -1,0 +1,96 @@
+"""What an n-gram student learns from: its labels, a teacher's probabilities, and respelled copies."""
+
+import random
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from dravida.data.examples import Example, inputs_of
+from dravida.errors import DravidaError
+from dravida.hub.loading import load
+from dravida.models.base import MAX_CHARACTERS
+from dravida.models.cleaning import cleaner
+from dravida.models.ensemble import columns_by_name
+from dravida.text.respelling import respell
+from dravida.training.auxiliary import held_out_fingerprints, unlabelled_texts
+from dravida.training.recipes import Options, load_recipe, recipe_names
+from dravida.training.workshop import Job
+
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class DistillationSettings(Options, kw_only=True, frozen=True):
+    teacher: str | None = None  # a trained model, or a recipe to train first; `ngram` gives self-training
+    teacher_share: Share = 0.5  # of a labelled row's target
+    unlabelled: list[str] = []  # corpora or files, for the teacher to label
+    unlabelled_weight: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    respell: Annotated[int, msgspec.Meta(ge=0)] = 0  # romanised and respelled copies of each text
+
+
+class Lessons(NamedTuple):
+    """The training rows come first, in order."""
+
+    texts: list[str]
+    targets: np.ndarray  # a probability for each label
+    weights: np.ndarray
+    origins: np.ndarray  # the training row that each came from, or -1
+
+
+def _teacher(job: Job) -> Any:
+    name = job.settings.teacher
+    if name in recipe_names() and not Path(name, "config.json").is_file():
+        teacher = job.workshop.fit(load_recipe(name), job.data, job.seed).model
+    else:
+        teacher = load(name)
+        if job.data.is_resplit or (teacher.provenance.get("refitted") and job.data.validation):
+            raise DravidaError(
+                f"The teacher {name} may have learnt the rows held out here. Name a recipe as --teacher."
+            )
+    if teacher.task != "classify":
+        raise DravidaError(f"The teacher must be a classifier, and {name} is not.")
+    return teacher
+
+
+def _unlabelled(job: Job) -> list[Example]:
+    rows = [row for name in job.settings.unlabelled for row in unlabelled_texts(name, [job.data])]
+    clean = cleaner(job.recipe.steps) if job.recipe.steps else str
+    cleaned = (row.changed(input=clean(row.input)) for row in rows if len(row.input) <= MAX_CHARACTERS)
+    taken = {row.fingerprint() for rows in job.data.splits.values() for row in rows}
+    new = [row for fingerprint, row in {row.fingerprint(): row for row in cleaned}.items() if fingerprint not in taken]
+    if job.settings.unlabelled:
+        job.note(f"Unlabelled text: {len(new):,} new texts, of {len(rows):,}.")
+    return new
+
+
+def _taught(job: Job, own: Lessons) -> Lessons:
+    teacher, more = _teacher(job), _unlabelled(job)
+    columns = columns_by_name(job.data.labels, teacher.labels)
+    targets = job.workshop.predict(teacher, job.data.train + more).probabilities[:, columns]
+    targets[: len(own.texts)] += (1 - job.settings.teacher_share) * (own.targets - targets[: len(own.texts)])
+    weights = np.append(own.weights, np.full(len(more), job.settings.unlabelled_weight))
+    return Lessons(own.texts + inputs_of(more), targets, weights, np.append(own.origins, np.full(len(more), -1)))
+
+
+def _with_copies(job: Job, lessons: Lessons) -> Lessons:
+    """A text and its copies share its target, and between them its weight."""
+    generator, held_out = random.Random(job.seed), held_out_fingerprints([job.data])
+    texts, sources = list(lessons.texts), list(range(len(lessons.texts)))
+    for source, text in list(enumerate(lessons.texts)) * job.settings.respell:
+        copy = respell(text, generator)
+        if Example(copy, "", "").fingerprint() not in held_out:
+            texts.append(copy)
+            sources.append(source)
+    shares = lessons.weights / np.bincount(sources)
+    return Lessons(texts, lessons.targets[sources], shares[sources], lessons.origins[sources])
+
+
+def lessons(job: Job) -> Lessons:
+    train, settings = job.data.train, job.settings
+    if settings.unlabelled and not settings.teacher:
+        raise DravidaError("--unlabelled text needs a --teacher to label it. For self-training, pass --teacher ngram.")
+    certain = np.eye(len(job.data.labels))[job.targets(train)]
+    found = Lessons(inputs_of(train), certain, np.ones(len(train)), np.arange(len(train)))
+    found = _taught(job, found) if settings.teacher else found
+    return _with_copies(job, found) if settings.respell else found

@@ -1,0 +1,45 @@
+"""About how long a recipe's encoders will take, from their size, the amount of text and this machine's speed."""
+
+import time
+
+import torch
+import transformers
+
+from dravida.data.examples import Dataset
+from dravida.models.torch_model import best_device, has_fast_bf16
+from dravida.training.families.encoder import default_epochs
+from dravida.training.recipes import Recipe
+
+_CHARACTERS_A_PIECE = 3
+_EFFICIENCY = 0.55  # of the bare matrix products' rate, over a whole run
+
+
+def _operations_a_second() -> float:
+    device = best_device()
+    layer = torch.ones(768, 3072, device=device, dtype=torch.bfloat16 if has_fast_bf16(device) else torch.float32)
+    pieces, times = layer.T[:384].contiguous(), []
+    for _ in range(10):
+        started = time.perf_counter()
+        (pieces @ layer)[0, 0].item()
+        times.append(time.perf_counter() - started)
+    return 2 * pieces.numel() * layer.shape[1] / min(times)
+
+
+def _operations(recipe: Recipe, data: Dataset) -> float:
+    try:
+        config = transformers.AutoConfig.from_pretrained(recipe.model, trust_remote_code=False)
+        weights = 12 * config.num_hidden_layers * config.hidden_size**2
+    except (OSError, ValueError, AttributeError):
+        return 0  # loading the model reports what is wrong
+    settings = recipe.family_settings()
+    pieces = sum(min(2 + len(row.text) / _CHARACTERS_A_PIECE, settings.max_length or 512) for row in data.train)
+    epochs = float(recipe.training.get("num_train_epochs", default_epochs(len(data.train))))
+    return weights * pieces * (2 + epochs / 4 if settings.frozen else 6 * epochs)
+
+
+def expected_minutes(recipe: Recipe, data: Dataset) -> float:
+    """For one fit, if it does not stop early."""
+    encoders = [inner for inner in recipe.walk() if inner.family == "encoder" and inner.model]
+    return sum(_operations(inner, data) * inner.candidate_count() for inner in encoders) / (
+        60 * _EFFICIENCY * _operations_a_second()
+    )
