@@ -63,3 +63,24 @@ recipes:
     description: mBERT at length 256.
     extends: kuruntokai-mbert
     settings: {max_length: 256}
+
+  # Ours. Chosen by cross-validation on the training and validation poems only.
+  kuruntokai-characters:
+    description: Character 2–5-gram TF-IDF within words, and logistic regression.
+    family: classic
+    dataset: kuruntokai
+    steps: [drop_punctuation]
+    settings: {analyzer: char_wb, ngram_range: [2, 5], min_df: 2, sublinear_tf: true,
+               parameters: {C: 0.3, class_weight: balanced}}
+  kuruntokai-best:
+    description: Our best for emotion. Selected character n-grams of the urai, averaged with those of its clause ends.
+    family: ensemble
+    dataset: kuruntokai
+    members:
+      - {extends: kuruntokai-characters, settings: {select_features: 2000}}
+      - {extends: kuruntokai-characters, steps: [clause_ends, drop_punctuation]}
+  kuruntokai-best-tinai:
+    description: Our best for tinai. The 4,000 character n-grams of the urai that say most about it.
+    extends: kuruntokai-characters
+    label_column: tinai
+    settings: {select_features: 4000}

@@ -38,22 +38,22 @@ recipes:
   tulu-mlp-small:
     description: Word TF-IDF and an MLP (100, 50).
     extends: tulu-logistic-regression
-    # scikit-learn's MLP has no dropout; L2 stands in.
-    settings: {estimator: mlp, parameters: {hidden_layer_sizes: [100, 50], alpha: 0.01}}
+    # scikit-learn's MLP has no dropout; L2 stands in, at the best of 0.01, 0.3 and 3 on validation.
+    settings: {estimator: mlp, parameters: {hidden_layer_sizes: [100, 50], alpha: 0.3}}
     published: {tulu2025: {macro_f1: 0.53}}
   tulu-mlp-medium:
     description: Word TF-IDF and an MLP (200, 100, 50). The paper gives only the range of sizes.
     extends: tulu-mlp-small
-    settings: {parameters: {hidden_layer_sizes: [200, 100, 50], alpha: 0.01}}
+    settings: {parameters: {hidden_layer_sizes: [200, 100, 50], alpha: 0.3}}
     published: {tulu2025: {macro_f1: 0.50}}
   tulu-mlp-large:
     description: Word TF-IDF and an MLP (300, 200, 100, 50).
     extends: tulu-mlp-small
-    settings: {parameters: {hidden_layer_sizes: [300, 200, 100, 50], alpha: 0.01}}
+    settings: {parameters: {hidden_layer_sizes: [300, 200, 100, 50], alpha: 0.3}}
   tulu-mlp-deep:
     description: Word TF-IDF and an MLP (256, 128, 64, 32, 16).
     extends: tulu-mlp-small
-    settings: {parameters: {hidden_layer_sizes: [256, 128, 64, 32, 16], alpha: 0.01}}
+    settings: {parameters: {hidden_layer_sizes: [256, 128, 64, 32, 16], alpha: 0.3}}
     published: {tulu2025: {macro_f1: 0.50}}
   tulu-mlp-vote:
     description: Soft vote of the four MLPs.

@@ -56,6 +56,12 @@ def _drop_emoji(text: str) -> str:
     return emoji.replace_emoji(text, " ")
 
 
+def _clause_ends(text: str) -> str:
+    """The first word and each clause's last: in Dravidian prose, who is addressed and the finite verbs."""
+    clauses = [words for clause in regex.split(r"[;.!?]", text) if (words := clause.split())]
+    return "; ".join([*(clauses[0][:1] if clauses and len(clauses[0]) > 1 else []), *(words[-1] for words in clauses)])
+
+
 STEPS: dict[str, Step] = {
     "drop_urls": _dropping(URL),
     "drop_emails": _dropping(EMAIL),
@@ -65,6 +71,7 @@ STEPS: dict[str, Step] = {
     "drop_punctuation": _dropping(_KEEP_MARKERS + r"\p{P}+"),
     "name_emoji": _name_emoji,
     "drop_emoji": _drop_emoji,
+    "clause_ends": _clause_ends,
     "nfkc": normalize,
     "shorten_runs": partial(regex.compile(r"(\p{L})\1{2,}").sub, r"\1\1"),
     "unify_spellings": _replacing_words(_SPELLINGS),

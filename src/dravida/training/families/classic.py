@@ -6,6 +6,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -39,12 +40,13 @@ _PLATT_FOLDS = 5
 class Settings(Options, kw_only=True, frozen=True):
     estimator: str = "logistic_regression"
     parameters: dict[str, Any] = {}  # for the estimator's constructor
-    analyzer: Literal["word", "char"] = "word"
+    analyzer: Literal["word", "char", "char_wb"] = "word"  # `char_wb` stays within words
     ngram_range: tuple[int, int] = (1, 1)
     sublinear_tf: bool = False
     min_df: int = 1
     max_df: float = 1.0
     max_features: int | None = None
+    select_features: int | None = None  # keep only this many, those that chi-squared ties most to the labels
     platt_weights: ClassWeights = "sqrt"  # unweighted, Platt scaling undoes an SVM's class weights
 
 
@@ -85,14 +87,23 @@ def _fitted_estimator(job: Job, features: Any, targets: np.ndarray) -> Any:
     return estimator.fit(as_input(estimator, features), targets)
 
 
+def _fitted_features(settings: Settings, texts: list[str], targets: np.ndarray) -> tuple[Any, Any]:
+    """The vectoriser, and the texts' features."""
+    kind = settings.analyzer, settings.ngram_range, settings.sublinear_tf
+    features = vectorizer(*kind, **{name: getattr(settings, name) for name in ("min_df", "max_df", "max_features")})
+    matrix = features.fit_transform(texts)
+    if settings.select_features and settings.select_features < matrix.shape[1]:
+        chosen = SelectKBest(chi2, k=settings.select_features).fit(matrix, targets).get_support()
+        features = vectorizer(*kind, vocabulary=features.get_feature_names_out()[chosen])
+        matrix = features.fit_transform(texts)
+    return features, matrix
+
+
 def fit(job: Job) -> Fitted:
-    settings = job.settings
-    limits = {name: getattr(settings, name) for name in ("min_df", "max_df", "max_features")}
-    features = vectorizer(settings.analyzer, settings.ngram_range, settings.sublinear_tf, **limits)
+    targets = job.targets(job.data.train)
     try:
-        estimator = _fitted_estimator(
-            job, features.fit_transform(inputs_of(job.data.train)), job.targets(job.data.train)
-        )
+        features, matrix = _fitted_features(job.settings, inputs_of(job.data.train), targets)
+        estimator = _fitted_estimator(job, matrix, targets)
     except DravidaError:
         raise
     except (ValueError, TypeError) as error:
