@@ -165,3 +165,9 @@ def test_data_check_counts_duplicates_conflicts_and_overlap(capsys):
         "conflicting": 1,
     }
     assert facts["splits"]["train"] == counts and facts["overlap"] == [{"split": "test", "also_in": "train", "rows": 1}]
+
+
+def test_rare_tags_that_a_resample_misses_do_not_lift_its_macro_f1():
+    examples = [Example(["a"], [tag], "") for tag in ["X"] * 200 + ["p", "q", "r"]]
+    predictions = Predictions(["X"], examples, np.ones((len(examples), 1)))
+    assert split_metrics(predictions, None, None)["intervals"]["macro_f1"] == pytest.approx([0.248, 0.248], abs=0.005)

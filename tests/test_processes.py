@@ -4,9 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+import pytest
 from support import FAST, ROOT, read_json, records, sample
 
 import dravida
+from dravida.processes import core_count
 
 LAUNCH = [sys.executable, "-m", "accelerate.commands.launch"]
 SAVING_WEIGHTS = """
@@ -37,6 +40,16 @@ def test_the_script_with_no_flags_trains_on_the_sample():
     printed = launch(ROOT / "train" / "classify.py")
     assert all(part in printed for part in ("macro F1", "weighted F1", "model-written"))
     assert dravida.load("runs/sample-ngram").predict(["padam semma arumai"]) == ["positive"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--num_cpu_threads_per_process", 1]])
+def test_a_launched_run_has_every_core_unless_told_otherwise(flags, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    Path("threads.py").write_text(
+        "from dravida.cli import main; main(['recipes']); import torch; print(torch.get_num_threads())"
+    )
+    cores = min(core_count(), psutil.cpu_count(logical=False))
+    assert int(launch(*flags, "threads.py").split()[-1]) == (1 if flags else cores)
 
 
 def test_two_processes_train_one_model(zoo):

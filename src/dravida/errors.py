@@ -7,7 +7,7 @@ _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
         "classic": "jinja2 lxml pycrfsuite scipy seqeval sklearn skops threadpoolctl",
-        "train": "accelerate datasets evaluate gensim onnx onnxscript peft torch transformers",
+        "train": "accelerate datasets evaluate gensim onnx onnxscript peft psutil torch transformers",
         "demo": "gradio",
     }.items()
     for module in modules.split()

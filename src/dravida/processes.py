@@ -1,6 +1,7 @@
 """Where this process stands among those that `accelerate launch` started, and how it talks to the user."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -11,6 +12,22 @@ Result = TypeVar("Result")
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def claim_cores() -> None:
+    """Undo the single thread that `accelerate launch` gives a process when nobody asked for a number."""
+    if os.environ.get("OMP_NUM_THREADS") != "1" or "ACCELERATE_MIXED_PRECISION" not in os.environ:
+        return
+    import psutil
+
+    try:
+        launcher = psutil.Process(os.getppid())
+        if "OMP_NUM_THREADS" in launcher.environ() or re.search("num.cpu.threads", " ".join(launcher.cmdline())):
+            return
+    except psutil.Error:
+        return
+    cores = min(core_count(), psutil.cpu_count(logical=False) or core_count())
+    os.environ["OMP_NUM_THREADS"] = str(max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", "1"))))
 
 
 def process_count() -> int:

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from dravida import __version__
 from dravida.errors import DravidaError, naming_extras
+from dravida.processes import claim_cores
 
 COMMANDS = {
     "predict": "label a file, standard input or a corpus's split",
@@ -32,6 +33,7 @@ def _dispatch(arguments: list[str]) -> None:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
     name = parser.parse_args(arguments[:1] or ["--help"]).command
     with naming_extras():
+        claim_cores()  # before NumPy and PyTorch load and read the number
         command = import_module(f"dravida.cli.{name}")
         command.main(
             argparse.ArgumentParser(f"dravida {name}", description=COMMANDS[name], allow_abbrev=False), arguments[1:]

@@ -28,7 +28,7 @@ recipes:
   kuruntokai-svm:
     description: Word TF-IDF and a linear SVM.
     extends: kuruntokai-logistic-regression
-    settings: {estimator: svm, platt_weights: balanced}
+    settings: {estimator: svm, class_weights: balanced}
   kuruntokai-knn:
     description: Word TF-IDF and five nearest neighbours.
     extends: kuruntokai-gaussian-nb

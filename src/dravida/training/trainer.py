@@ -10,6 +10,7 @@ import transformers
 from torch.utils.data import WeightedRandomSampler
 from tqdm import tqdm
 
+from dravida.models.encoder import quiet_transformers
 from dravida.models.networks import Item
 from dravida.processes import say
 
@@ -115,7 +116,8 @@ def run_trainer(
     if arguments.use_cpu:
         # Freeing the gradients at each step and faulting their pages back in would take a fifth of the time.
         vars(objective)["zero_grad"] = partial(objective.zero_grad, set_to_none=False)
-    trainer.train(resume_from_checkpoint=checkpoint)
+    with quiet_transformers():
+        trainer.train(resume_from_checkpoint=checkpoint)
     vars(objective).pop("zero_grad", None)
     objective.zero_grad()
     return (trainer.state.best_global_step or trainer.state.global_step) / trainer.state.max_steps

@@ -47,7 +47,8 @@ class Settings(Options, kw_only=True, frozen=True):
     max_df: float = 1.0
     max_features: int | None = None
     select_features: int | None = None  # keep only this many, those that chi-squared ties most to the labels
-    platt_weights: ClassWeights = "sqrt"  # unweighted, Platt scaling undoes an SVM's class weights
+    # For the two that take no `class_weight` parameter: an MLP, and an SVM's Platt scaling, which would undo the SVM's.
+    class_weights: ClassWeights = "sqrt"
 
 
 def _platt_splits(targets: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -65,10 +66,10 @@ def _fitted_estimator(job: Job, features: Any, targets: np.ndarray) -> Any:
     estimator = kind(**defaults | settings.parameters)
     if "random_state" in estimator.get_params():
         estimator.set_params(random_state=job.seed)
+    weights = class_weights(targets, len(job.data.labels), settings.class_weights)[targets]
     if settings.estimator == "svm":
         # LinearSVC and a sigmoid, because SVC(probability=True) takes a hundred times as long.
         platt = CalibratedClassifierCV(estimator, cv=_platt_splits(targets, job.seed), ensemble=False)
-        weights = class_weights(targets, len(job.data.labels), settings.platt_weights)[targets]
         with config_context(enable_metadata_routing=True):
             estimator.set_fit_request(sample_weight=False)
             platt.fit(features, targets, sample_weight=weights)
@@ -80,7 +81,8 @@ def _fitted_estimator(job: Job, features: Any, targets: np.ndarray) -> Any:
         # Its own stratified tenth needs a row of every class.
         if counts.min() < 2 or len(targets) < 10 * len(counts):
             estimator.set_params(early_stopping=False)
-        pipeline = make_pipeline(StandardScaler(with_mean=False), estimator).fit(features, targets)
+        pipeline = make_pipeline(StandardScaler(with_mean=False), estimator)
+        pipeline.fit(features, targets, mlpclassifier__sample_weight=weights)
         for scratch in ("_optimizer", "_best_coefs", "_best_intercepts"):
             vars(estimator).pop(scratch, None)  # three more copies of the weights
         return pipeline
