@@ -8,6 +8,7 @@ from statistics import median
 from typing import Any
 
 import fasttext_peer
+import numpy as np
 from common import corpus, in_turns, process, scratch_folder, seconds, show
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -88,22 +89,20 @@ def command_line(fasttext_file: Path, large: bool) -> None:
     source = folder / "million.txt"
     if not source.exists():
         write_varied(source, 1_000_000)
-    runs = {
-        "fastText": [sys.executable, Path(fasttext_peer.__file__), fasttext_file, source, folder / "peer.txt"],
-        **{f"dravida to {kind}": [*predict, source, "--output", folder / f"out{kind}"] for kind in (".csv", ".jsonl")},
-        "dravida, .csv to .csv": [*predict, folder / "out.csv", "--output", folder / "again.csv"],
-    }
-    results = {name: process(*command) for name, command in runs.items()}
-    rows = [
-        [name, f"{taken:.1f}", f"{results['fastText'][0] / taken:.1f}×", f"{peak:.0f}"]
-        for name, (taken, peak, _) in results.items()
-    ]
+    peer = [sys.executable, fasttext_peer.__file__, fasttext_file]
+    rows = []
+    for first, second in (("million.txt", "out.csv"), ("million.txt", "out.jsonl"), ("out.csv", "again.csv")):
+        commands = [*predict, folder / first, "--output", folder / second], [*peer, folder / first, folder / "peer.txt"]
+        turns = [[process(*command)[:2] for command in commands] for _ in range(3)]
+        (ours, peak), (theirs, _) = np.median(turns, axis=0)
+        kinds = f"{Path(first).suffix} to {Path(second).suffix}"
+        rows.append([kinds, f"{ours:.1f}", f"{theirs:.1f}", f"{theirs / ours:.1f}×", f"{peak:.0f}"])
     if large:
         with (folder / "large.txt").open("wb") as file:
             file.writelines([source.read_bytes()] * 10)
         taken, peak, _ = process(*predict, folder / "large.txt", "--output", folder / "out.csv")
-        rows.append(["dravida, that file ten times over", f"{taken:.1f}", "", f"{peak:.0f}"])
-    show("A million comments, file to file", [["", "seconds", "lead over fastText", "peak MB"], *rows])
+        rows.append(["ten million, .txt to .csv", f"{taken:.1f}", "", "", f"{peak:.0f}"])
+    show("A million comments, file to file", [["", "our seconds", "fastText's", "our lead", "our peak MB"], *rows])
     cold = median(process(*predict, stdin=b"padam semma mass")[0] for _ in range(5))
     print(f"\nOne comment from a cold start: {cold:.2f} s")
 

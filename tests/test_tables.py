@@ -59,6 +59,9 @@ AS_SAVED = {
     "json lines": ("a.jsonl", "".join(json.dumps({"Sentence": text, "label": label}) + "\n\n" for text, label in ROWS)),
     "json": ("a.json", json.dumps([{"text": text, "label": label} for text, label in ROWS], indent=1)),
     "json lines named json": ("a.json", "\n".join(json.dumps({"text": text, "label": label}) for text, label in ROWS)),
+    "json named jsonl": ("a.jsonl", json.dumps([{"text": text, "label": label} for text, label in ROWS], indent=1)),
+    "a line of spaces": ("a.csv", lines(",", ending="\n  \n")),
+    "invisible marks in labels": ("a.csv", lines(",").replace("good", "good\u200b", 1)),
     "json columns": ("a.json", json.dumps(dict(zip(("text", "label"), zip(*ROWS))))),
 }
 

@@ -12,7 +12,7 @@ from dravida.app.catalog import ZERO_SHOT, Catalog
 from dravida.app.shared import SESSION_SECONDS, telling, view
 from dravida.data.columns import text_column
 from dravida.data.layout import ReadOptions, cell_text
-from dravida.data.tables import Table, open_parquet, read_table
+from dravida.data.tables import Table, open_parquet, parquet_size, read_table
 from dravida.data.writing import write_table
 from dravida.errors import DravidaError
 from dravida.prediction import Labelling
@@ -27,8 +27,7 @@ _HEADERS = {"work it out": None, "column names": True, "data": False}
 
 def _unpacked_size(path: Path) -> int:
     if path.suffix.lower() == ".parquet":
-        footer = open_parquet(path).metadata
-        return sum(footer.row_group(group).total_byte_size for group in range(footer.num_row_groups))
+        return parquet_size(open_parquet(path))
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             return sum(member.file_size for member in archive.infolist())

@@ -1,6 +1,7 @@
 """The `dravida` command. Each subcommand's module loads only when it is asked for, to keep start-up short."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -41,6 +42,8 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse Indic labels
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:  # `| head`; without this, Python complains again while flushing at exit

@@ -1,8 +1,10 @@
 """`dravida predict`."""
 
 import gc
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +69,20 @@ def _predict(model: Any, table: Table, source: Path, arguments: Namespace) -> No
         say(str(tally))
 
 
+@contextmanager
+def _tuned_for_streaming() -> Iterator[None]:
+    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
+    # Rows make no reference cycles, and looking for them among millions of cells would take a third of the time.
+    gc.set_threshold(1_000_000)
+    # The scoring threads need the interpreter for moments only, and should not wait 5 ms for each.
+    sys.setswitchinterval(0.0003)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        sys.setswitchinterval(interval)
+
+
 def main(parser: ArgumentParser, argv: list[str]) -> None:
     add_model(parser)
     parser.add_argument("file", nargs="?", default="-", help="a table or a text a line; - is standard input")
@@ -87,14 +103,9 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
         raise DravidaError("Several processes cannot share standard input. Name a file.")
 
     model = load(arguments.model, arguments.revision)
-    # Rows make no reference cycles, and looking for them among millions of cells would take a third of the time.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
+    with _tuned_for_streaming():
         if arguments.dataset:
             _predict(model, _corpus_split(arguments), Path(arguments.dataset), arguments)
         else:
             with input_file(arguments.file) as path:
                 _predict(model, _file(model, path, arguments), path, arguments)
-    finally:
-        gc.set_threshold(*thresholds)

@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from dravida.text.normalization import normalize
+
 COLUMN_NAMES = {
     "text": "text comment sentence review tweet message content post body utterance comment_text review_text "
     "tweet_text full_text text_display",
     "label": "label category sentiment class target polarity emotion gold sentiment_label class_label",
     "id": "id comment_id text_id tweet_id",
+    "item": "poem poem_number poem_no",
     "sentence": "sentence_id sent_id sentence sent sentence_no sentence_number sid",
     "word": "word token form",
     "tag": "tag pos upos pos_tag ner_tag label",
@@ -37,8 +40,8 @@ def named(role: str, columns: Iterable[str]) -> list[str]:
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case, spacing or a trailing `.0` are one label."""
-    label = re.sub(r"^(-?\d+)[.,]0$", r"\1", label.strip().casefold())
+    """Labels that differ only in case, spacing, Unicode spelling or a trailing `.0` are one label."""
+    label = re.sub(r"^(-?\d+)[.,]0$", r"\1", normalize(label).casefold())
     return re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])|\s+", "_", label)
 
 
@@ -49,4 +52,4 @@ def label_spellings(labels: Iterable[str], known: Sequence[str] = ()) -> dict[st
         if shared in known:
             classes.setdefault(spelling, shared)
     counts = Counter(labels)
-    return {label: classes.setdefault(label_key(label), " ".join(label.split())) for label, _ in counts.most_common()}
+    return {label: classes.setdefault(label_key(label), normalize(label)) for label, _ in counts.most_common()}

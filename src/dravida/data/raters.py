@@ -18,8 +18,8 @@ _RATER_WORDS = ("rater", "annotator", "scholar", "judge", "coder")
 
 
 def _item_column(columns: Columns) -> str:
-    poems = [name for name in columns if column_key(name) in ("poem", "poemnumber", "poemno", "number", "no", "item")]
-    return [*named("id", columns), *poems, *columns][0]
+    numbers = [name for name in columns if column_key(name) in ("number", "no", "item")]
+    return [*named("id", columns), *named("item", columns), *numbers, *columns][0]
 
 
 def _rater_columns(columns: Columns, item: str) -> list[str]:
@@ -92,6 +92,8 @@ def relabel(tables: dict[str, dict[str, list[Any]]], path: Path) -> dict[str, di
     columns = read_table(path, ReadOptions()).whole()
     with naming_file(path):
         given, labels = ratings(columns)
+        if not given and not labels:
+            raise DravidaError("There are no labels. It needs a column of ids, and one for each rater.")
         ties = []
         for key in given.keys() - labels.keys():
             (label, votes), *rest = Counter(given[key]).most_common(2)

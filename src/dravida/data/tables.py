@@ -17,8 +17,9 @@ from dravida.errors import DravidaError, first_line, unknown
 
 Batch = dict[str, Sequence[Any]]
 
-BATCH_ROWS = 32_768
+BATCH_ROWS = 65_536
 _BATCH_CHARACTERS = 8_000_000
+_CELL_OVERHEAD = 40  # what an empty cell takes in memory, in characters
 _SAMPLE_LINES = 500
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -85,6 +86,10 @@ def _named_batches(path: Path, batches: Iterator[Batch]) -> Iterator[Batch]:
         yield from batches
 
 
+def _batch_rows(row_length: int, width: int) -> int:
+    return max(1, min(BATCH_ROWS, _BATCH_CHARACTERS // (row_length + _CELL_OVERHEAD * width)))
+
+
 def _text(path: Path, suffix: str, options: ReadOptions) -> Table:
     with open_text(path, options.encoding) as file:
         sample = list(islice(file, _SAMPLE_LINES))
@@ -103,7 +108,7 @@ def _text(path: Path, suffix: str, options: ReadOptions) -> Table:
             yield from split_rows(islice(file, skipped, None), separator, width)
 
     columns, start = _columns(rows, options)
-    batch_rows = max(1, min(BATCH_ROWS, _BATCH_CHARACTERS // row_length))
+    batch_rows = _batch_rows(row_length, len(columns))
     return _from_rows(all_rows(len(columns)), columns, start, batch_rows)
 
 
@@ -139,7 +144,7 @@ def _fitted(rows: Iterable[Sequence[Any]], width: int, first: int) -> Iterator[S
                 "Put quotes around a text that holds the separator, or pass --separator."
             )
         # A blank line is an empty text in a single column, and no row at all in a wider table.
-        if width == 1 or len(row) > 1 or any(row):
+        if width == 1 or len(row) > 1 or any(cell_text(cell).strip() for cell in row):
             yield [*row[:width], *[""] * (width - len(row))]
 
 
@@ -179,17 +184,24 @@ def open_parquet(path: Path) -> Any:
         raise DravidaError(f"Not a readable Parquet file ({first_line(error)}).") from error
 
 
+def parquet_size(file: Any) -> int:
+    """In bytes, uncompressed."""
+    return sum(file.metadata.row_group(group).total_byte_size for group in range(file.metadata.num_row_groups))
+
+
 def _parquet(path: Path) -> Table:
     file = open_parquet(path)
-    batches = (batch.to_pydict() for batch in file.iter_batches(BATCH_ROWS))
+    footer = file.metadata
+    row_length = parquet_size(file) // max(1, footer.num_rows)
+    batches = (batch.to_pydict() for batch in file.iter_batches(_batch_rows(row_length, footer.num_columns)))
     return Table(file.schema_arrow.names, batches, arrow_schema=file.schema_arrow)
 
 
 def _json(path: Path, options: ReadOptions, sample: list[str]) -> Table:
     filled = [line.strip() for line in sample if line.strip()]
-    is_lines = path.suffix.lower() in (".jsonl", ".ndjson") or (
-        len(filled) > 1 and all(line.startswith("{") and line.endswith("}") for line in filled)
-    )
+    # By its content, whatever the extension: in JSON Lines the first line is a whole value, and more follow.
+    is_lines = not filled or (len(filled) > 1 and _is_json(filled[0]))
+    is_lines |= len(filled) == 1 and path.suffix.lower() in (".jsonl", ".ndjson") and filled[0].startswith("{")
 
     def record_batches() -> Iterator[list[dict[str, Any]]]:
         with open_text(path, options.encoding) as file:
@@ -203,6 +215,14 @@ def _json(path: Path, options: ReadOptions, sample: list[str]) -> Table:
         {name: [record.get(name) for record in records] for name in columns} for records in record_batches()
     )
     return Table(columns, batches)
+
+
+def _is_json(line: str) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
 
 
 def _json_lines(file: TextIO) -> Iterator[list[Any]]:

@@ -181,7 +181,7 @@ def tagged_sentences(columns: Columns, options: ReadOptions, first_row: int = 1,
             raise DravidaError("A table with a row a word needs a `sentence_id` column.")
         sentences, current = [], ""
         for cell in columns[markers[0]]:
-            current = cell_text(cell) or current  # often given only on a sentence's first word
+            current = cell_text(cell).strip() or current  # often given only on a sentence's first word
             sentences.append(current)
         return _from_words(columns, sentences, numbers, options, need_tags)
     examples = []

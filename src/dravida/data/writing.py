@@ -17,6 +17,7 @@ from dravida.files import whole_file
 _FORMULA_STARTS = frozenset("=+-@\t\r ")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
+_SAMPLE_CELLS = 200
 _EXCEL_ROWS, _EXCEL_CELL_CHARACTERS, _EXCEL_EXACT_INTEGERS = 1_048_576, 32_767, 10**15
 
 
@@ -33,7 +34,13 @@ def _delimited_cells(cells: Sequence[Any], separator: str) -> list[str]:
     kinds = set(map(type, cells))
     if kinds <= {float, int, type(None)}:
         return msgspec.json.encode(cells).decode()[1:-1].replace("null", "").split(",")
-    texts = cells if kinds == {str} else map(_as_text, cells)
+    if kinds == {str} and len(set(cells[:_SAMPLE_CELLS])) * 10 < min(len(cells), _SAMPLE_CELLS):  # labels, say
+        distinct = list(set(cells))
+        return list(map(dict(zip(distinct, _escaped(distinct, separator))).__getitem__, cells))
+    return _escaped(cells if kinds == {str} else map(_as_text, cells), separator)
+
+
+def _escaped(texts: Iterable[str], separator: str) -> list[str]:
     safe = [_guarded(text) if text[:1] in _FORMULA_STARTS else text for text in texts]
     return [
         '"' + text.replace('"', '""') + '"'
@@ -49,7 +56,8 @@ def _write_delimited(separator: str, path: Path, columns: list[str], batches: It
         file.write(separator.join(_delimited_cells(columns, separator)).encode() + b"\n")
         for batch in batches:
             rows = zip(*(_delimited_cells(batch[name], separator) for name in columns))
-            file.write("\n".join(map(separator.join, rows)).encode() + b"\n")
+            # Row by row, because one emoji would make a joined string four bytes a character.
+            file.writelines([b"\n".join(map(str.encode, map(separator.join, rows))), b"\n"])
 
 
 def _write_records(file: BinaryIO, columns: list[str], batches: Iterable[Batch]) -> None:

@@ -7,10 +7,11 @@ import unicodedata
 import numpy as np
 
 from dravida.models.ngram import kernels
+from dravida.models.ngram.compiling import compiled
 from dravida.text import key
 from dravida.text.normalization import CHILLUS, EMOJI, VIRAMA_MALAYALAM, ZWJ, normalize
 
-_SIMPLE, _UNMET, _COMPLEX = 1, 0, 2
+_SIMPLE, _UNMET, _COMPLEX = range(3)
 _VIRAMA_CLASS = 9
 _DRAVIDIAN = range(0x0B80, 0x0D80)
 
@@ -28,7 +29,7 @@ def _compositions() -> np.ndarray:
     return np.array(rules, np.int32)
 
 
-_standing = np.zeros(sys.maxunicode + 1, np.uint8)
+_standing = np.full(sys.maxunicode + 1, _UNMET, np.uint8)
 CHARACTERS = np.zeros(sys.maxunicode + 1, np.int32)
 SPELLINGS = np.zeros(sys.maxunicode + 1, np.int32)
 COMPOSITIONS = _compositions()
@@ -38,6 +39,8 @@ FOLDS = np.array([_packed(key.FOLDS.get(chr(code), chr(code))) for code in range
 PAIRS = np.full((128, 128), -1, np.int32)
 for (_first, _second), _replacement in ((tuple(pair), value) for pair, value in key.PAIRS.items()):
     PAIRS[ord(_first), ord(_second)] = _packed(_replacement)
+
+READING, SOUNDING = (CHARACTERS, COMPOSES, COMPOSITIONS), (SPELLINGS, PAIRS, FOLDS)
 
 
 def _kind(character: str) -> int:
@@ -84,7 +87,7 @@ def _codes(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     spans = np.zeros((len(texts), 2), np.int64)
     spans[:, 1] = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     spans[1:, 0] = spans[:-1, 1]
-    unusual = np.flatnonzero(_standing.take(codes) != _SIMPLE)
+    unusual = compiled(kernels.flagged)(codes, _standing)
     if len(unusual):
         met = codes[unusual]
         for code in set(met[_standing[met] == _UNMET].tolist()):

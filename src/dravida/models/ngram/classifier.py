@@ -11,12 +11,12 @@ from safetensors.numpy import load_file, save_file
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Config, softmax
 from dravida.models.ngram import kernels
+from dravida.models.ngram.characters import READING, SOUNDING, code_points
 from dravida.models.ngram.compiling import compiled
-from dravida.models.ngram.features import extract
 from dravida.processes import core_count
 
 # A larger share repeats more of its tokens, and takes more memory.
-_SHARE_CHARACTERS = 1_500_000
+_SHARE_CHARACTERS = 3_000_000
 _THREADED_FROM_TEXTS = 512
 
 
@@ -40,12 +40,13 @@ class NgramClassifier(Classifier):
         flags = self._used.view("<u4")
         counts = np.bitwise_count(flags).astype(np.int64)
         self._index = (counts.cumsum() - counts) << 32 | flags
-        self._table = np.zeros((len(buckets) + 1, len(labels) + 1), np.float32)
-        self._table[1:, :-1], self._table[1:, -1] = self._weights, self._idf
+        self._table = np.zeros((len(buckets) + 1, (len(labels) // kernels.LANES + 1) * kernels.LANES), np.float32)
+        self._table[1:, : len(labels)], self._table[1:, -1] = self._weights, self._idf
         self._table[1:] *= self._table[1:, -1:].copy()
 
     def _score(self, texts: list[str]) -> np.ndarray:
-        return softmax(compiled(kernels.score)(*extract(texts), self._index, self._table) + self._bias)
+        logits = compiled(kernels.score)(*code_points(texts), READING, SOUNDING, self._index, self._table)
+        return softmax(logits[:, : len(self.labels)] + self._bias)
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
         if len(texts) < _THREADED_FROM_TEXTS:

@@ -32,6 +32,8 @@ def _numba() -> Any:
     for helper in kernels.HELPERS:
         # Helpers allocate nothing, and counting references to their arrays would cost more than their work.
         numba.extending.register_jitable(forceinline=True, _nrt=False)(helper)
+    for stage in kernels.STAGES:
+        numba.extending.register_jitable(stage)
     return numba
 
 

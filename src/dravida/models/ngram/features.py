@@ -20,13 +20,11 @@ class Features(NamedTuple):
 
 def tokenize(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     codes, spans = characters.code_points(texts)
-    return compiled(kernels.tokenize)(codes, spans, characters.CHARACTERS, characters.COMPOSES, characters.COMPOSITIONS)
+    return compiled(kernels.tokenize)(codes, spans, *characters.READING)
 
 
 def extract(texts: list[str]) -> Features:
     tokens, text_starts, letters, starts = tokenize(texts)
-    buckets, bucket_starts, identities = compiled(kernels.token_features)(
-        letters, starts, characters.SPELLINGS, characters.PAIRS, characters.FOLDS
-    )
+    buckets, bucket_starts, identities = compiled(kernels.token_features)(letters, starts, *characters.SOUNDING)
     pair_buckets = compiled(kernels.pair_features)(tokens, text_starts, identities)
     return Features(tokens, text_starts, buckets, bucket_starts, pair_buckets)

@@ -22,8 +22,12 @@ BUCKETS = BLOCKS << BUCKET_BITS
 LONGEST_GRAM = 5
 
 MAX_SYMBOLS = 3  # in one character's spelling, or one pair's replacement
+LANES = 6  # a table's width is a multiple of this
 _EDGE = 32
 _TEXT_START = 1
+_TOKENS_IN_CACHE = 256
+
+Tables = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def _mix(state: int, value: int) -> int:
@@ -39,7 +43,7 @@ def _bucket(block: int, state: int) -> int:
 def _hash(codes: np.ndarray, start: int, end: int) -> int:
     state = 0x1B873593
     for position in range(start, end):
-        state = _mix(state, int(codes[position]))
+        state = _mix(state, int(codes[np.uint64(position)]))
     return state
 
 
@@ -53,7 +57,7 @@ def _intern(letters: np.ndarray, starts: np.ndarray, count: int, end: int, slots
         other = starts[known]
         if starts[known + 1] - other == end - start:
             offset = 0
-            while start + offset < end and letters[other + offset] == letters[start + offset]:
+            while start + offset < end and letters[np.uint64(other + offset)] == letters[np.uint64(start + offset)]:
                 offset += 1
             if start + offset == end:
                 return known
@@ -73,6 +77,16 @@ def _compose(letters: np.ndarray, start: int, end: int, last: int, compositions:
                 letters[end - 2] = compositions[rule, 3]
                 return end - 1
     return -1
+
+
+def flagged(codes: np.ndarray, flags: np.ndarray) -> np.ndarray:
+    """The positions of the code points whose flag is set."""
+    positions, count = np.empty(len(codes), np.int64), 0
+    for position in range(len(codes)):
+        if flags[codes[position]]:
+            positions[count] = position
+            count += 1
+    return positions[:count]
 
 
 def tokenize(
@@ -97,9 +111,9 @@ def tokenize(
                 _intern(letters, starts, known, starts[known + 1], slots)
         open_kind = SPACE
         for at in range(position, stop + 1):
-            entry = characters[codes[at]] if at < stop else 0
+            entry = characters[codes[np.uint64(at)]] if at < stop else 0
             kind, code = entry >> KIND_SHIFT, entry & CODE_MASK
-            if composes[code]:
+            if composes[np.uint32(code)]:
                 composed_end = _compose(letters, starts[distinct], end, code, compositions)
                 if composed_end >= 0:
                     end = composed_end
@@ -116,7 +130,7 @@ def tokenize(
                 end = starts[distinct]
             open_kind = kind
             if kind != SPACE:
-                letters[end] = code
+                letters[np.uint64(end)] = code
                 end += 1
         text_starts[text + 1] = token_count
     return tokens[:token_count], text_starts, letters[:end], starts[: distinct + 1]
@@ -158,11 +172,11 @@ def _add_grams(edged: np.ndarray, length: int, shortest: int, block: int, bucket
     for start in range(length):
         state = 0x2C1B3C6D
         for size in range(1, min(LONGEST_GRAM, length - start) + 1):
-            state = _mix(state, int(edged[start + size - 1]))
+            state = _mix(state, int(edged[np.uint64(start + size - 1)]))
             # Only the first of a run counts, so that "sooooo" does not drown the rest of its text.
-            repeated = start > 0 and edged[start - 1] == edged[start] == edged[start + size - 1]
+            repeated = start > 0 and edged[start - 1] == edged[start] == edged[np.uint64(start + size - 1)]
             if size >= shortest and not repeated and (size > 1 or edged[start] != _EDGE):
-                buckets[count] = _bucket(block, state)
+                buckets[np.uint64(count)] = _bucket(block, state)
                 count += 1
     return count
 
@@ -177,7 +191,7 @@ def token_features(
         longest = max(longest, starts[token + 1] - starts[token])
     edged = np.empty(longest + 2, np.int32)
     key = np.empty(MAX_SYMBOLS * (MAX_SYMBOLS * longest + 1) + 2, np.int32)
-    buckets = np.empty(2 * LONGEST_GRAM * (len(letters) + 2 * distinct), np.int32)
+    buckets = np.empty(2 * LONGEST_GRAM * (starts[-1] - starts[0] + 2 * distinct), np.int32)
     bucket_starts = np.zeros(distinct + 1, np.int64)
     identities = np.empty(distinct, np.int64)
     count = 0
@@ -217,52 +231,81 @@ def pair_features(tokens: np.ndarray, text_starts: np.ndarray, identities: np.nd
 
 def _row(index: np.ndarray, bucket: int) -> int:
     """A bucket's row of weights, or 0. An entry of `index` is the count of used buckets before it, then 32 flags."""
-    entry, place = int(index[bucket >> 5]), bucket & 31
-    flags = entry & ((2 << place) - 1)
-    flags -= (flags >> 1) & 0x55555555
-    flags = (flags & 0x33333333) + ((flags >> 2) & 0x33333333)
-    ones = (((flags + (flags >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24) & 0xFF
+    entry, place = int(index[np.uint32(bucket >> 5)]), bucket & 31
+    flags, ones = entry & ((2 << place) - 1), 0
+    while flags:  # the compiler knows this loop, and makes it one instruction
+        flags &= flags - 1
+        ones += 1
     return ((entry >> 32) + ones) * ((entry >> place) & 1)
 
 
-def score(
-    tokens: np.ndarray,
-    text_starts: np.ndarray,
-    buckets: np.ndarray,
-    bucket_starts: np.ndarray,
-    pair_buckets: np.ndarray,
-    index: np.ndarray,
-    table: np.ndarray,
-) -> np.ndarray:
-    """Each text's logits. A row of `table` is a feature's weights, then its squared idf; row 0 is the unknown one."""
+def _add_rows(
+    table: np.ndarray, rows: np.ndarray, start: int, end: int, column: np.uint32, sums: np.ndarray, at: int
+) -> None:
+    """Add up `LANES` columns of some rows. Each total has a name of its own, so that it stays in a register."""
+    first = second = third = fourth = fifth = sixth = np.float32(0)
+    for position in range(np.uint64(start), np.uint64(end)):
+        row = np.uint32(rows[position])
+        first += table[row, column]
+        second += table[row, column + 1]
+        third += table[row, column + 2]
+        fourth += table[row, column + 3]
+        fifth += table[row, column + 4]
+        sixth += table[row, column + 5]
+    for lane, total in enumerate((first, second, third, fourth, fifth, sixth)):
+        sums[np.uint64(at + lane)] += total
+
+
+def _add_token_sums(
+    buckets: np.ndarray, bucket_starts: np.ndarray, index: np.ndarray, table: np.ndarray, sums: np.ndarray
+) -> None:
+    """For each token and block, the sum of its features' rows. `buckets` is overwritten."""
     width = table.shape[1]
-    distinct = len(bucket_starts) - 1
+    blocks = (buckets >> BUCKET_BITS).astype(np.uint8)
     # Looking all rows up first lets the processor overlap the cache misses.
-    found = np.empty(len(buckets), np.int32)
     for position in range(len(buckets)):
-        found[position] = _row(index, int(buckets[position]))
-    sums = np.zeros((distinct, BLOCKS * width), np.float32)
-    for token in range(distinct):
-        for position in range(bucket_starts[token], bucket_starts[token + 1]):
-            row = np.uint32(found[position])
-            offset = np.uint32((buckets[position] >> BUCKET_BITS) * width)
-            for column in range(np.uint32(width)):
-                sums[token, offset + column] += table[row, column]
+        buckets[position] = _row(index, int(buckets[position]))
+    for token in range(len(bucket_starts) - 1):
+        start, stop = bucket_starts[token], bucket_starts[token + 1]
+        while start < stop:
+            block, end = int(blocks[start]), start + 1
+            while end < stop and blocks[np.uint64(end)] == block:
+                end += 1
+            for column in range(0, width, LANES):
+                _add_rows(table, buckets, start, end, np.uint32(column), sums[token], block * width + column)
+            start = end
+
+
+def score(
+    codes: np.ndarray, spans: np.ndarray, reading: Tables, sounding: Tables, index: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    """Each text's logits. A row of `table` has a feature's weights and, last, its squared idf; row 0 is all zero."""
+    tokens, text_starts, letters, starts = tokenize(codes, spans, *reading)
+    width, distinct = table.shape[1], len(starts) - 1
+    sums, identities = np.zeros((distinct, BLOCKS * width), np.float32), np.empty(distinct, np.int64)
+    for first in range(0, distinct, _TOKENS_IN_CACHE):
+        last = first + _TOKENS_IN_CACHE
+        buckets, bucket_starts, found = token_features(letters, starts[first : last + 1], *sounding)
+        identities[first:last] = found
+        _add_token_sums(buckets, bucket_starts, index, table, sums[first:last])
+    pair_rows = pair_features(tokens, text_starts, identities)
+    for position in range(len(pair_rows)):
+        pair_rows[position] = _row(index, int(pair_rows[position]))
 
     logits = np.zeros((len(text_starts) - 1, width - 1))
     last_text = np.full(distinct, -1, np.int32)
     total = np.empty(BLOCKS * width, np.float32)
     for text in range(len(logits)):
         total[:] = 0
-        for position in range(text_starts[text], text_starts[text + 1]):
-            token = tokens[position]
+        start, end = text_starts[text], text_starts[text + 1]
+        for position in range(start, end):
+            token = np.uint32(tokens[position])
             if last_text[token] != text:
                 last_text[token] = text
                 for column in range(BLOCKS * width):
                     total[column] += sums[token, column]
-            pair_row = _row(index, int(pair_buckets[position]))
-            for column in range(width):
-                total[WORDS * width + column] += table[pair_row, column]
+        for column in range(0, width, LANES):
+            _add_rows(table, pair_rows, start, end, np.uint32(column), total, WORDS * width + column)
         for block in range(BLOCKS):
             length = np.sqrt(total[block * width + width - 1])
             if length > 0:
@@ -271,4 +314,5 @@ def score(
     return logits
 
 
-HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams, _row)
+HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams, _row, _add_rows)
+STAGES = (tokenize, token_features, pair_features, _add_token_sums)
