@@ -127,7 +127,7 @@ def test_cleaning_never_loses_a_vowel_sign(text):
     def marks(text):
         return [sign for sign in text if unicodedata.category(sign)[0] == "M"]
 
-    assert marks(compose(list(STEPS))(text)) == marks(text)
+    assert marks(compose([name for name in STEPS if name != "clause_ends"])(text)) == marks(text)
 
 
 def test_the_papers_steps_together():
@@ -161,3 +161,7 @@ def test_romanised_text_is_latin_script():
 def test_transliteration_round_trips():
     assert from_latin("neñcē kaṇṇīr aḵtu auvai") == "நெஞ்சே கண்ணீர் அஃது ஔவை"
     assert from_sounds(to_sounds("நசைஇ மகஇ கௌவை")) == "நசைஇ மகஇ கௌவை"
+
+
+def test_clause_ends_keeps_the_one_addressed_and_the_verbs():
+    assert compose(["clause_ends"])("தோழி, அவர் வந்தார்; நான் மகிழ்ந்தேன்.") == "தோழி,; வந்தார்; மகிழ்ந்தேன்"

@@ -59,7 +59,8 @@ def _scored(model: Any, data: Dataset, workshop: Workshop) -> Any:
 def _router(members: dict[str, Any], scratch: Path) -> Router:
     corpora = {language: from_name("classify", name, ReadOptions()) for language, name in BY_LANGUAGE.items()}
     languages, workshop = replace(_pooled(corpora, by_language=True), metric="accuracy"), Workshop(scratch)
-    identifier = _scored(workshop.fit(load_recipe(_RECIPE), languages, 42).model, languages, workshop)
+    recipe = load_recipe(_RECIPE).with_option("respell", 0)  # romanising would hide the script, which is the best clue
+    identifier = _scored(workshop.fit(recipe, languages, 42).model, languages, workshop)
     router = _scored(Router(identifier, members), _pooled(corpora, by_language=False), workshop)
     router.provenance = {
         "description": "Identifies each comment's language, and gives the answer of that language's sentiment model.",

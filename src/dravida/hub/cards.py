@@ -1,5 +1,6 @@
 """Model cards, written from what the run recorded."""
 
+import json
 import re
 from typing import Any
 
@@ -84,7 +85,7 @@ def model_card(model: Any, name: str | None = None) -> str:
     sections = [f"# {markdown_text(title)}", markdown_text(about.get("description", ""))]
     if model.labels and model.task != "reform":
         sections.append(f"Labels: {markdown_text(', '.join(model.labels))}.")
-    usage = f"import dravida\n\nmodel = dravida.load({name or '.'!r})\n{_USAGE[model.task]}"
+    usage = f"import dravida\n\nmodel = dravida.load({json.dumps(name or '.')})\n{_USAGE[model.task]}"
     sections += ["## Use", _fenced("python", usage), *_scores(model), markdown_text(source.get("caveat", ""))]
     if source:
         base = f", starting from {markdown_text(about['base_model'])}" if about.get("base_model") else ""

@@ -11,9 +11,9 @@ recipes:
     settings: {class_weights: sqrt}
     training: {per_device_train_batch_size: 16}
   ngram-small:
-    description: The n-gram model with its commonest features only, so that it stays under 3 MB. The bundled models.
+    description: The n-gram model, taught respelled copies too, with few enough features to stay under 3 MB.
     extends: ngram
-    settings: {max_features: 200000}
+    settings: {max_features: 200000, respell: 3}
   word-tfidf:
     description: Word 1–2-gram TF-IDF and logistic regression. A baseline, and a quick second member for an ensemble.
     family: classic
