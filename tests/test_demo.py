@@ -164,6 +164,8 @@ def test_the_models_tab(page):
     )
     expect(page.locator("#model-scores .matrix")).to_be_visible()
     expect(page.locator("#model-card")).to_contain_text("Chakravarthi")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth <= 390")
 
 
 def test_the_button_fills_an_empty_tab(browser, monkeypatch):

@@ -36,9 +36,8 @@ def _models_tab(catalog: Catalog, refreshes: list[Any]) -> None:
         )[1]
 
     name = gr.Dropdown([], label="Model to inspect")
-    with gr.Row():
-        scores = gr.HTML(elem_id="model-scores")
-        card = gr.Markdown(container=True, latex_delimiters=[], elem_id="model-card")
+    scores = gr.HTML(elem_id="model-scores")
+    card = gr.Markdown(container=True, latex_delimiters=[], elem_id="model-card")
     gr.on(refreshes, listed, None, name, api_visibility="private")
     name.change(telling(describe), name, [scores, card], api_visibility="private")
     gr.api(models, api_name="models")

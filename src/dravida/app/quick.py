@@ -15,13 +15,13 @@ _QUICK = {
         for language, dataset in BY_LANGUAGE.items()
     },
     **{
-        f"{task}-from-{view}": f"classify --dataset kuruntokai --text_column {view} --label_column {task}"
-        for task in ("emotion", "tinai")
+        f"{task}-from-{view}": f"classify --recipe {recipe} --text_column {view}"
+        for task, recipe in (("emotion", "kuruntokai-best"), ("tinai", "kuruntokai-best-tinai"))
         for view in ("verse", "urai")
     },
     "word-language": "tag --recipe language-identifier --dataset icon2016-telugu --label_column languages",
     "pos-crf": "tag --recipe crf --dataset icon2016-telugu",
-    "pos-affixes": "tag --recipe crf --dataset icon2016-telugu --no_structure --no_subwords --no_languages",
+    "pos-simple-crf": "tag --recipe crf --dataset icon2016-telugu --no_structure --no_subwords --no_languages",
 }
 
 

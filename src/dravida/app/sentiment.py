@@ -10,7 +10,7 @@ from dravida.errors import DravidaError
 
 # Model-written.
 _EXAMPLES = [
-    ["Tamil", "படம் ரொம்ப அருமை, music vera level 😍"],
+    ["Tamil", "படம் செம்ம, thalaivar acting vera level 😍"],
     ["Tamil", "second half romba mokka, time waste"],
     ["Malayalam", "സിനിമ കൊള്ളാം, climax adipoli ആയിരുന്നു"],
     ["Kannada", "ಸಿನಿಮಾ ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ guru, super acting"],
