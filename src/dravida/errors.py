@@ -45,5 +45,6 @@ def naming_extras() -> Iterator[None]:
             raise
         extra = _EXTRA_OF_MODULE[module]
         raise DravidaError(
-            f"This needs {module}, from the '{extra}' extra: run pip install \".[{extra}]\" in the checkout."
+            f"This needs {module}, from the '{extra}' extra: in the checkout, run pip install \".[{extra}]\", "
+            'or ".[all]" for everything.'
         ) from error
