@@ -13,7 +13,9 @@ from dravida.training.workshop import Workshop
 
 if __name__ == "__main__":
     data, workshop = corpus("icon2016-telugu"), Workshop(scratch_folder() / "work")
-    recipe = load_recipe("crf").with_option("languages", False).with_option("max_iterations", 50)
+    recipe = (
+        load_recipe("crf").with_option("languages", False).with_option("focus", False).with_option("max_iterations", 50)
+    )
     ours = workshop.fit(recipe, data, 42).model
     workshop.close()
 

@@ -11,7 +11,7 @@ recipes:
     description: The default tagger. Every feature of the paper's CRFs, plus trigrams and the cross-script key.
     family: crf
     task: tag
-    settings: {structure: true, subwords: true, languages: true, c1: 0.1, c2: 0.5}
+    settings: {structure: true, subwords: true, languages: true, focus: true, c1: 0.1, c2: 1.0}
   language-identifier:
     description: A CRF for the language of each word. The CRFs with language features carry one.
     family: crf
@@ -31,7 +31,8 @@ recipes:
     task: tag
     dataset: icon2016-telugu
     members: [tag-encoder, crf]
-    settings: {tune_offsets: true}
+    # Offsets for macro F1 itself chase tags seen once or twice, and give up accuracy for no reliable gain.
+    settings: {tune_offsets: true, offsets_metric: weighted_f1}
 
   pos-crf-basic:
     description: Word, affixes and capitalisation, with no regularisation.

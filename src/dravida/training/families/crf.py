@@ -2,6 +2,7 @@
 
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import pycrfsuite
 
 from dravida.data.examples import Example, inputs_of
 from dravida.data.layout import ReadOptions, cell_text
+from dravida.data.splitting import fold_numbers
 from dravida.data.tables import read_table
 from dravida.errors import DravidaError
 from dravida.hub.loading import load
@@ -20,6 +22,7 @@ from dravida.training.recipes import Options, load_recipe
 from dravida.training.sampling import one_draw
 from dravida.training.workshop import Fitted, Job
 
+_LANGUAGE_FOLDS = 3
 _GAZETTEER_LEAST_COUNT, _GAZETTEER_LEAST_SHARE = 3, 0.8
 
 
@@ -29,6 +32,7 @@ class Settings(Options, kw_only=True, frozen=True):
     max_iterations: int = 100
     structure: bool = False
     subwords: bool = False
+    focus: bool = False  # regularise the word's own identity less, and its neighbours' features more
     languages: bool = False  # of the word and its neighbours, where the data or `identifier` gives them
     identifier: str | None = None  # a trained language tagger; by default one is learnt from the language column
     gazetteer: str | None = None  # `train`, or a file with a word and optionally its category on each line
@@ -62,12 +66,33 @@ def _identifier(job: Job, train: list[Example]) -> Any:
         return identifier
     if not job.settings.languages:
         return None
-    sentences = [example.changed(label=example.languages, languages=None) for example in train if example.languages]
-    data = replace(job.data, splits={"train": sentences}).with_unified_labels()
-    if len(data.labels) < 2:
+    identifier = _learnt_identifier(job, train)
+    if identifier is None:
         job.note("The data has no language column, so the CRF does without language features.")
-        return None
-    return job.workshop.fit(load_recipe("language-identifier"), data, job.seed).model
+    return identifier
+
+
+def _learnt_identifier(job: Job, train: list[Example], spellings: Sequence[str] = ()) -> Any:
+    sentences = [example.changed(label=example.languages, languages=None) for example in train if example.languages]
+    data = replace(job.data, splits={"train": sentences}).with_unified_labels(spellings)
+    return job.workshop.fit(load_recipe("language-identifier"), data, job.seed).model if len(data.labels) > 1 else None
+
+
+def _training_languages(job: Job, train: list[Example], identifier: Any) -> dict[int, list[str]]:
+    """By each example's `id()`. An identifier that has learnt a sentence is far surer of it than of a new one."""
+    languages, folds = {}, fold_numbers(train, _LANGUAGE_FOLDS, job.seed)
+    for fold in range(_LANGUAGE_FOLDS):
+        held, rest = ([row for row, at in zip(train, folds) if (at == fold) == is_held] for is_held in (True, False))
+        stranger = None if job.settings.identifier else _learnt_identifier(job, rest, identifier.labels)
+        languages.update(zip(map(id, held), (stranger or identifier).predict(inputs_of(held))))
+    return languages
+
+
+def _strength(offset: int, name: str, focus: bool) -> float:
+    """A feature's value in training. It is folded into the stored weight."""
+    if not focus:
+        return 1.0
+    return 0.5 if offset else 2.0 if name.startswith(("word=", "key=")) else 1.0
 
 
 def _train(sequences: Any, settings: Settings) -> Any:
@@ -89,25 +114,27 @@ def fit(job: Job) -> Fitted:
     kinds = FeatureSet(settings.structure, settings.subwords)
     gazetteer, identifier = _gazetteer(settings.gazetteer, distinct), _identifier(job, distinct)
     train = one_draw(job.data.train, job.odds, job.seed)
-    # Predicted languages here too, since they are what the model will be given.
-    languages = identifier.predict(inputs_of(train)) if identifier else [None] * len(train)
+    languages = _training_languages(job, distinct, identifier) if identifier else {}
 
     # CRFsuite sees numbers only: its model dump cannot carry arbitrary words.
     numbers: dict[tuple[int, str], str] = {}
 
-    def numbered(example: Example, its_languages: list[str] | None) -> tuple[list[list[str]], list[str]]:
-        words = sentence_features(example.input, its_languages, kinds, gazetteer)
-        features = [[numbers.setdefault(feature, str(len(numbers))) for feature in word] for word in words]
+    def numbered(example: Example) -> tuple[list[dict[str, float]], list[str]]:
+        words = sentence_features(example.input, languages.get(id(example)), kinds, gazetteer)
+        features = [
+            {numbers.setdefault(feature, str(len(numbers))): _strength(*feature, settings.focus) for feature in word}
+            for word in words
+        ]
         return features, [str(labels.index(tag)) for tag in example.label]
 
-    learnt = _train(map(numbered, train, languages), settings)
+    learnt = _train(map(numbered, train), settings)
     features = list(numbers)
     names = sorted({features[int(number)][1] for number, _ in learnt.state_features})
     rows = {name: row for row, name in enumerate(names)}
     weights = np.zeros((len(OFFSETS), len(names), len(labels)), np.float32)
     for (number, tag), weight in learnt.state_features.items():
         offset, name = features[int(number)]
-        weights[OFFSETS.index(offset), rows[name], int(tag)] = weight
+        weights[OFFSETS.index(offset), rows[name], int(tag)] = weight * _strength(offset, name, settings.focus)
     transitions = np.zeros((len(labels), len(labels)))
     for (before, after), weight in learnt.transitions.items():
         transitions[int(before), int(after)] = weight

@@ -1,6 +1,6 @@
 """Training an ensemble's members, and fitting its rule on validation."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy.optimize import minimize
@@ -25,6 +25,7 @@ class Settings(Options, kw_only=True, frozen=True):
     weights: list[float] | None = None
     threshold: float | None = None  # for a cascade, chosen on validation unless given
     tune_offsets: bool = False  # shift the classes towards the best score on the run's metric
+    offsets_metric: Literal["accuracy", "macro_f1", "weighted_f1"] | None = None  # or on this one
     offsets: list[float] | None = None
     stacking: list[list[float]] | None = None
 
@@ -77,14 +78,14 @@ def build(members: list[Any], settings: Settings, validation: list[Predictions],
     if settings.strategy in FITTED_STRATEGIES and settings.weights:
         raise DravidaError(f"The strategy `{settings.strategy}` finds the weights itself. To give them, use `soft`.")
     if settings.strategy == "stacked":
-        return ensemble_of(members, **_stacked(aligned, gold, metric, task))
+        return ensemble_of(members, **_stacked(aligned, gold, settings.offsets_metric or metric, task))
     if settings.strategy == "fitted":
         rule |= {"strategy": "soft", "weights": _fitted_weights(aligned, gold)}
     if settings.strategy == "cascade" and settings.threshold is None:
         rule["threshold"] = _cascade_threshold(aligned, gold, metric, task)
     if settings.tune_offsets:
         logits = np.log(ensemble_of(members, **rule).combine(own) + 1e-12)
-        rule["offsets"], _ = tune_decisions(logits, gold, metric, task)
+        rule["offsets"], _ = tune_decisions(logits, gold, settings.offsets_metric or metric, task)
     return ensemble_of(members, **rule)
 
 
