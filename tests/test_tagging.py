@@ -11,6 +11,7 @@ import dravida
 from dravida.data.examples import inputs_of
 from dravida.models.chain import Chain
 from dravida.models.crf_features import sentence_features
+from dravida.training.families.crf import _strength
 from dravida.training.recipes import load_recipe
 from dravida.training.vectors import embedding_rows, read_vectors
 
@@ -31,11 +32,15 @@ def test_the_crf_layer_against_brute_force():
 
 
 def test_our_marginals_are_crfsuites(zoo):
-    model, train = dravida.load(zoo["crf"]), sample("tag").train
+    dravida_command("train", "tag", "--identifier", zoo["crf"] / "identifier", "--output_dir", "crf")
+    model, train = dravida.load("crf"), sample("tag").train
 
     def features(words):
         languages = model.identifier.predict([words])[0]
-        return [list(map(str, word)) for word in sentence_features(words, languages, model.kinds, model.gazetteer)]
+        return [
+            {str(feature): _strength(*feature, focus=True) for feature in word}
+            for word in sentence_features(words, languages, model.kinds, model.gazetteer)
+        ]
 
     settings = load_recipe("crf").family_settings()
     trainer = pycrfsuite.Trainer(

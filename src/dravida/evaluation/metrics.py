@@ -28,18 +28,21 @@ def counts_by_example(gold: np.ndarray, predicted: np.ndarray, owners: np.ndarra
     return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(owners.max() + 1, 3 * classes))
 
 
-def _macro_classes(counts: np.ndarray, task: str) -> np.ndarray:
-    """Macro F1 is over the gold tags for a tagger and, as in scikit-learn, over gold or predicted labels otherwise."""
-    _, predicted, gold = np.split(counts, 3)
-    return gold > 0 if task == "tag" else gold + predicted > 0
+def _scores_of_counts(counts: np.ndarray, whole: np.ndarray, task: str) -> dict[str, np.ndarray]:
+    """`counts` are those of the `whole` split, or of resamples of it.
 
-
-def _scores_of_counts(counts: np.ndarray, macro_classes: np.ndarray) -> dict[str, np.ndarray]:
+    Macro F1 is over the gold tags for a tagger and, as in scikit-learn, over gold or predicted labels otherwise.
+    """
     right, predicted, gold = np.split(counts, 3, axis=-1)
-    f1 = _ratio(2 * right, predicted + gold)
+    all_right, all_predicted, all_gold = np.split(whole, 3)
+    # A rare class that a resample misses keeps its F1. Leaving it out would lift the interval off the score.
+    f1 = np.where(
+        predicted + gold > 0, _ratio(2 * right, predicted + gold), _ratio(2 * all_right, all_predicted + all_gold)
+    )
+    counted = all_gold > 0 if task == "tag" else all_gold + all_predicted > 0
     return {
         "accuracy": _ratio(right.sum(-1), gold.sum(-1)),
-        "macro_f1": f1[..., macro_classes].mean(-1),
+        "macro_f1": f1[..., counted].mean(-1),
         "weighted_f1": _ratio((f1 * gold).sum(-1), gold.sum(-1)),
     }
 
@@ -49,7 +52,7 @@ def headline_of_numbers(gold: np.ndarray, predicted: np.ndarray, task: str) -> d
     counts = np.concatenate(
         [np.bincount(rows, minlength=classes) for rows in (gold[gold == predicted], predicted, gold)]
     )
-    return {name: float(value) for name, value in _scores_of_counts(counts, _macro_classes(counts, task)).items()}
+    return {name: float(value) for name, value in _scores_of_counts(counts, counts, task).items()}
 
 
 def headline(predictions: Predictions) -> dict[str, float]:
@@ -65,8 +68,7 @@ def bootstrap(predictions: Predictions, resamples: int = RESAMPLES) -> dict[str,
     for start in range(0, resamples, at_once):
         draws = generator.integers(size, size=(min(at_once, resamples - start), size))
         totals.append(np.stack([np.bincount(draw, minlength=size) for draw in draws]) @ counts)
-    # The whole split's classes: dropping the rare ones that a resample misses would lift its macro F1.
-    return _scores_of_counts(np.concatenate(totals), _macro_classes(counts.sum(axis=0), predictions.task))
+    return _scores_of_counts(np.concatenate(totals), counts.sum(axis=0), predictions.task)
 
 
 def per_class(predictions: Predictions) -> dict[str, dict[str, Any]]:
