@@ -38,7 +38,7 @@ def test_our_marginals_are_crfsuites(zoo):
     def features(words):
         languages = model.identifier.predict([words])[0]
         return [
-            {str(feature): _strength(*feature, focus=True) for feature in word}
+            {str(feature): word.count(feature) * _strength(*feature, focus=True) for feature in word}
             for word in sentence_features(words, languages, model.kinds, model.gazetteer)
         ]
 

@@ -119,12 +119,13 @@ def test_an_interrupted_run_leaves_the_old_model_and_resumes_to_the_same_result(
     assert Path("out/model.safetensors").read_bytes() == Path("whole/model.safetensors").read_bytes()
 
 
-def test_a_full_disk_leaves_the_old_model(monkeypatch, capsys):
+@pytest.mark.parametrize("error", [OSError(28, "No space left on device"), RuntimeError("file write failed")])
+def test_a_full_disk_leaves_the_old_model(error, monkeypatch, capsys):
     train()
     before = {path: path.read_bytes() for path in Path().rglob("*.*")}
 
     def no_space(*_):
-        raise OSError(28, "No space left on device")
+        raise error
 
     monkeypatch.setattr("dravida.evaluation.results.render_report", no_space)
     assert "No space" in refusal(capsys, "train", "classify", "--cost", 3, "--output_dir", "out", "--overwrite")

@@ -3,6 +3,8 @@
 import argparse
 import io
 import os
+import re
+import signal
 import sys
 from importlib import import_module
 
@@ -44,6 +46,8 @@ def _dispatch(arguments: list[str]) -> None:
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse Indic labels
+    # As an exception, so that half-written outputs are cleared away.
+    on_termination = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:  # `| head`; without this, Python complains again while flushing at exit
@@ -54,3 +58,11 @@ def main(arguments: list[str] | None = None) -> None:
     except (DravidaError, OSError) as error:
         print(f"dravida: {error}", file=sys.stderr)
         sys.exit(1)
+    except Exception as error:
+        # safetensors, tokenizers and PyTorch each report it with a type of their own.
+        if not re.search("No space left|quota exceeded|file write failed|unexpected pos", str(error)):
+            raise
+        print("dravida: No space left on the disk. Free some, and run the same command again.", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)

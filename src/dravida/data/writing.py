@@ -1,5 +1,6 @@
 """Writing tables in batches. No cell can run as a formula, and JSON Lines and Parquet keep every value exact."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -109,7 +110,8 @@ def _write_parquet(path: Path, columns: list[str], batches: Iterable[Batch], sch
 def _write_excel(path: Path, columns: list[str], batches: Iterable[Batch], schema: Any) -> None:
     import xlsxwriter
 
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    archive = io.BytesIO()  # on a full disk, XlsxWriter would leave its own half closed and complain at exit
+    with xlsxwriter.Workbook(archive, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
         for column, name in enumerate(columns):
             sheet.write_string(0, column, name)
@@ -127,6 +129,7 @@ def _write_excel(path: Path, columns: list[str], batches: Iterable[Batch], schem
                     sheet.write_rich_string(number, column, text[:1], text[1:2], text[2:])
                 elif text:
                     sheet.write_string(number, column, text)
+    path.write_bytes(archive.getbuffer())
 
 
 _WRITERS: dict[str, Any] = {

@@ -122,7 +122,10 @@ def fit(job: Job) -> Fitted:
     def numbered(example: Example) -> tuple[list[dict[str, float]], list[str]]:
         words = sentence_features(example.input, languages.get(id(example)), kinds, gazetteer)
         features = [
-            {numbers.setdefault(feature, str(len(numbers))): _strength(*feature, settings.focus) for feature in word}
+            {
+                numbers.setdefault(feature, str(len(numbers))): count * _strength(*feature, settings.focus)
+                for feature, count in Counter(word).items()
+            }
             for word in words
         ]
         return features, [str(labels.index(tag)) for tag in example.label]
