@@ -72,13 +72,26 @@ def test_losses():
     assert loss(allowed=torch.tensor([[True, True, False]])) == pytest.approx(np.log(1.5))
 
 
-def test_fine_tuning_learns_and_keeps_the_whole_vocabulary(zoo):
-    model, train = dravida.load(zoo["encoder"]), sample().train
+def test_fine_tuning_learns_and_keeps_the_whole_vocabulary(tmp_path):
+    # From the usual small weights, so narrow a network often merges two classes for good.
+    base = build_encoder(tmp_path / "base", initializer_range=0.2)
+    flags = ["--eval_strategy", "no", "--num_train_epochs", 30, *FAST]
+    dravida_command("train", "classify", "--model", base, *flags, "--output_dir", "out")
+    model, train = dravida.load("out"), sample().train
     assert np.mean(np.array(model.predict(inputs_of(train))) == labels_of(train)) > 0.8
-    assert (
-        len(model.network.transformer.get_input_embeddings().weight)
-        == read_json(zoo["base"] / "config.json")["vocab_size"]
-    )
+    assert len(model.network.transformer.get_input_embeddings().weight) == read_json(base / "config.json")["vocab_size"]
+
+
+@pytest.mark.parametrize("model_type", ["bert", "xlm-roberta", "distilbert", "electra"])
+def test_fewer_layers_are_the_bottom_ones(model_type, tmp_path, capsys):
+    base = build_encoder(tmp_path / "base", model_type)
+    command = ["train", "classify", "--model", base, "--max_steps", 1, "--learning_rate", 0, "--layers"]
+    dravida_command(*command, 1, "--output_dir", "out")
+    short, whole = (transformers.AutoModel.from_pretrained(folder) for folder in ("out", base))
+    ids = torch.tensor([[5, 6, 7]])
+    torch.testing.assert_close(short(ids).last_hidden_state, whole(ids, output_hidden_states=True).hidden_states[1])
+    dravida_command(*command, 99, "--output_dir", "all")
+    assert transformers.AutoConfig.from_pretrained("all").num_hidden_layers == whole.config.num_hidden_layers
 
 
 def test_lora_changes_the_layers_and_not_the_embeddings(zoo):

@@ -88,7 +88,7 @@ def test_seeds_folds_splits_and_refit():
 
 
 def test_an_ensemble_with_an_encoder_refits(zoo):
-    train("--recipe", "ngram-encoder", "--model", zoo["base"], "--num_train_epochs", 2, *FAST, "--refit")
+    train("--recipe", "best", "--model", zoo["base"], "--num_train_epochs", 2, *FAST, "--refit")
     assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram"]
 
 

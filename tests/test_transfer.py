@@ -100,5 +100,5 @@ def test_joint_training_saves_an_ordinary_model_for_each_corpus(head, zoo):
 
 
 def test_a_run_with_an_encoder_says_how_long_it_will_take(zoo, capsys):
-    dravida_command("train", "classify", "--recipe", "ngram-encoder", "--model", zoo["base"], "--max_steps", 2, *FAST)
+    dravida_command("train", "classify", "--recipe", "best", "--model", zoo["base"], "--max_steps", 2, *FAST)
     assert "This will take about 1 minute on" in capsys.readouterr().err

@@ -31,6 +31,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     parser.add_argument("--train_file", nargs="+", default=[], help="tables, or a text a line")
     parser.add_argument("--exclude", nargs="+", default=[], help="files of validation or test text to keep out")
     parser.add_argument("--max_length", type=int, default=128)
+    parser.add_argument("--layers", type=int, help="keep only this many, from the bottom")
     parser.add_argument("--seed", type=int, default=42)
     add_output_dir(parser)
     add_reading(parser, labels=False)
@@ -56,9 +57,16 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     say(f"Adapting {arguments.model} on {len(texts) - held:,} distinct texts.")
 
     workshop, training = Workshop(work_folder(output_dir)), parse_open_flags(rest)
-    folder = workshop.folder / digest(texts, arguments.model, arguments.max_length, training)
+    folder = workshop.folder / digest(texts, arguments.model, arguments.max_length, arguments.layers, training)
     transformer, tokenizer = adapt(
-        arguments.model, texts[held:], texts[:held], folder, arguments.seed, arguments.max_length, training
+        arguments.model,
+        texts[held:],
+        texts[:held],
+        folder,
+        arguments.seed,
+        arguments.max_length,
+        arguments.layers,
+        training,
     )
     if is_main_process():
         with whole_folder(output_dir, arguments.overwrite) as staged:

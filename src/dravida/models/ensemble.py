@@ -83,8 +83,8 @@ class Ensemble(Model):
 
     @classmethod
     def read(cls, folder: Path, config: Config) -> Self:
-        rule = [config[name] for name in ("strategy", "weights", "threshold", "offsets")]
-        return cls(list(config["parts"].values()), *rule, stacking=config.get("stacking"))
+        rule = {name: config[name] for name in ("strategy", "weights", "threshold", "offsets")}
+        return cls(list(config["parts"].values()), **rule, stacking=config.get("stacking"))
 
 
 class EnsembleClassifier(Ensemble, Classifier):

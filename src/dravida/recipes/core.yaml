@@ -18,10 +18,16 @@ recipes:
     description: Word 1–2-gram TF-IDF and logistic regression. A baseline, and a quick second member for an ensemble.
     family: classic
     settings: {ngram_range: [1, 2], min_df: 2, sublinear_tf: true, parameters: {C: 3.0}}
-  ngram-encoder:
-    description: The n-gram model and an encoder, with weights and class offsets fitted on validation.
+  labse:
+    description: The lower half of LaBSE, mean-pooled. On code-mixed text it beats XLM-R base, at twice the speed.
+    extends: encoder
+    model: sentence-transformers/LaBSE
+    settings: {head: mean, layers: 6}
+    training: {per_device_train_batch_size: 32, learning_rate: 1.0e-4}
+  best:
+    description: Our most accurate classifier. LaBSE and the n-gram model, with weights and offsets fitted on validation.
     family: ensemble
-    members: [encoder, ngram]
+    members: [labse, {extends: ngram, settings: {respell: 3}}]
     settings: {strategy: fitted, tune_offsets: true}
   cascade:
     description: The n-gram model answers where it is confident, and an encoder takes the rest.

@@ -65,11 +65,12 @@ def adapt(
     folder: Path,
     seed: int,
     max_length: int,
+    layers: int | None,
     options: dict[str, Any],
 ) -> tuple[Any, Any]:
     """The adapted transformer, with its whole vocabulary, and its tokenizer."""
     transformers.set_seed(seed)
-    transformer, tokenizer = start_from(name, transformers.AutoModelForMaskedLM, None)
+    transformer, tokenizer = start_from(name, transformers.AutoModelForMaskedLM, None, layers)
     decoder = transformer.get_output_embeddings()
     if tokenizer.mask_token_id is None or decoder.weight is not transformer.get_input_embeddings().weight:
         raise DravidaError(f"{name} is not a masked language model with tied embeddings.")

@@ -3,11 +3,11 @@
 import time
 
 import torch
-import transformers
 
 from dravida.data.examples import Dataset
 from dravida.models.torch_model import best_device, has_fast_bf16
 from dravida.training.families.encoder import default_epochs
+from dravida.training.pretrained import pretrained_config
 from dravida.training.recipes import Recipe
 
 _CHARACTERS_A_PIECE = 3
@@ -26,12 +26,12 @@ def _operations_a_second() -> float:
 
 
 def _operations(recipe: Recipe, data: Dataset) -> float:
-    try:
-        config = transformers.AutoConfig.from_pretrained(recipe.model, trust_remote_code=False)
-        weights = 12 * config.num_hidden_layers * config.hidden_size**2
-    except (OSError, ValueError, AttributeError):
-        return 0  # loading the model reports what is wrong
     settings = recipe.family_settings()
+    try:
+        config = pretrained_config(str(recipe.model), settings.layers)
+        weights = 12 * config.num_hidden_layers * config.hidden_size**2
+    except AttributeError:
+        return 0  # an unusual architecture, of which we can say nothing
     pieces = sum(min(2 + len(row.text) / _CHARACTERS_A_PIECE, settings.max_length or 512) for row in data.train)
     epochs = float(recipe.training.get("num_train_epochs", default_epochs(len(data.train))))
     return weights * pieces * (2 + epochs / 4 if settings.frozen else 6 * epochs)

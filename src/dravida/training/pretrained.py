@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from transformers import PreTrainedTokenizerFast
+import torch
+from transformers import AutoConfig, PreTrainedTokenizerFast
 
-from dravida.errors import DravidaError
+from dravida.errors import DravidaError, first_line
 from dravida.models.encoder import length_limit, load_tokenizer, load_transformer
 from dravida.models.pieces import with_our_normalizer
 from dravida.models.torch_model import best_device, has_fast_bf16
@@ -14,9 +15,33 @@ from dravida.models.torch_model import best_device, has_fast_bf16
 _BF16_FROM_WIDTH = 256
 
 
-def start_from(name: str, auto_class: Any, max_length: int | None, **options: Any) -> tuple[Any, Any]:
-    """The transformer, and its tokenizer with our normalisation built in."""
-    transformer, missing = load_transformer(auto_class, name, ignore_mismatched_sizes=True, **options)
+def pretrained_config(name: str, layers: int | None) -> Any:
+    """The encoder's configuration, with at most `layers` layers."""
+    if layers is not None and layers < 1:
+        raise DravidaError("--layers must be at least 1.")
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise DravidaError(f"Cannot load the encoder {name}: {first_line(error)}") from error
+    if layers and layers < config.num_hidden_layers:
+        config.num_hidden_layers = layers
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:layers]
+    return config
+
+
+def start_from(
+    name: str,
+    auto_class: Any,
+    max_length: int | None,
+    layers: int | None = None,
+    dtype: Any = torch.float32,
+    **settings: Any,
+) -> tuple[Any, Any]:
+    """The transformer with `settings` in its configuration, and its tokenizer with our normalisation built in."""
+    config = pretrained_config(name, layers)
+    config.update(settings)
+    transformer, missing = load_transformer(auto_class, name, config=config, dtype=dtype, ignore_mismatched_sizes=True)
     if any("word_embeddings" in key for key in missing):
         raise DravidaError(f"{name} holds no pretrained encoder.")
     theirs = load_tokenizer(name)

@@ -80,7 +80,8 @@ def _learnt_identifier(job: Job, train: list[Example], spellings: Sequence[str] 
 
 def _training_languages(job: Job, train: list[Example], identifier: Any) -> dict[int, list[str]]:
     """By each example's `id()`. An identifier that has learnt a sentence is far surer of it than of a new one."""
-    languages, folds = {}, fold_numbers(train, _LANGUAGE_FOLDS, job.seed)
+    languages: dict[int, list[str]] = {}
+    folds = fold_numbers(train, _LANGUAGE_FOLDS, job.seed)
     for fold in range(_LANGUAGE_FOLDS):
         held, rest = ([row for row, at in zip(train, folds) if (at == fold) == is_held] for is_held in (True, False))
         stranger = None if job.settings.identifier else _learnt_identifier(job, rest, identifier.labels)

@@ -29,6 +29,7 @@ class Settings(NetworkSettings, kw_only=True, frozen=True):
     head: Literal["linear", "mean", "deep", "bilstm"] = "linear"
     head_dropout: float = 0.1  # of a head other than `linear`
     head_learning_rate: float | None = None  # likewise; by default the encoder's rate
+    layers: int | None = None  # keep only this many, from the bottom
     max_length: int | None = None  # in pieces; by default the encoder's own limit
     lora: bool = False
     lora_rank: int = 16
@@ -74,6 +75,7 @@ def _untrained(job: Job) -> EncoderClassifier | EncoderTagger:
         job.recipe.model,
         kind.auto_class if settings.head == STANDARD_HEAD else transformers.AutoModel,
         settings.max_length,
+        settings.layers,
         id2label=dict(enumerate(labels)),
         label2id={label: number for number, label in enumerate(labels)},
         problem_type="single_label_classification",
