@@ -35,7 +35,7 @@ def process(*command: Any, stdin: bytes = b"") -> tuple[float, float, str]:
     """A command's seconds, peak resident megabytes and output."""
     started = time.perf_counter()
     # GNU time, because a child's own count starts from the peak of the process that forked it.
-    finished = subprocess.run(["time", "-f", "%M", *map(str, command)], input=stdin, capture_output=True)
+    finished = subprocess.run(["time", "-f", " %M", *map(str, command)], input=stdin, capture_output=True)
     if finished.returncode:
         raise SystemExit(finished.stderr.decode())
     return time.perf_counter() - started, int(finished.stderr.split()[-1]) / 1024, finished.stdout.decode()
