@@ -149,6 +149,19 @@ def test_int8_stays_close_and_ignores_its_batch(tmp_path):
     )
 
 
+def test_int8_survives_a_channel_far_larger_than_the_rest(tmp_path):
+    sizes = {"hidden_size": 128, "intermediate_size": 256, "initializer_range": 0.1}
+    model = dravida.load(build_encoder(tmp_path / "wide", "bert", "AutoModelForSequenceClassification", **sizes))
+    layer = model.network.transformer.bert.encoder.layer[-1]
+    with torch.no_grad():
+        layer.attention.output.LayerNorm.bias[0] = 300
+        layer.intermediate.dense.weight[:, 0] = 0
+        layer.output.dense.bias[0] = -300
+    before = model.predict_proba(TEXTS)
+    np.testing.assert_allclose(to_onnx(model).predict_proba(TEXTS), before, atol=0.02)
+    np.testing.assert_allclose(model.predict_proba(TEXTS), before, atol=1e-5)
+
+
 def test_auxiliary_data_brings_no_held_out_text_and_no_foreign_label(zoo, tmp_path, capsys):
     auxiliary = write_sample(tmp_path / "more.tsv", "test")
     auxiliary.write_text(auxiliary.read_text() + "pudhu vari\tPositive\n")

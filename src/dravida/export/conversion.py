@@ -6,8 +6,12 @@ from typing import Any
 
 import torch
 
+from dravida.data.examples import inputs_of
+from dravida.data.layout import ReadOptions
+from dravida.data.loading import from_name
 from dravida.errors import DravidaError, first_line
 from dravida.export.quantizing import quantize
+from dravida.export.smoothing import smoothed
 from dravida.models.ensemble import Ensemble, ensemble_of
 from dravida.models.onnx import OnnxClassifier, OnnxTagger
 
@@ -28,10 +32,14 @@ def _graph(model: Any) -> bytes:
     model.network.transformer.set_attn_implementation("eager")  # exports without guards against fully masked rows
     example = torch.tensor([model.pieces.of_texts(["a b c"])[0]["input_ids"]] * 2)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
+    network = _Unpadded(model.network).cpu().eval()
+    # The project's own sample, so that nothing of a user's text is kept in the graph.
+    sample = model.pieces.of_texts(inputs_of(from_name("classify", "sample", ReadOptions()).train))
+    typical = [torch.tensor([item["input_ids"]]) for item in sample]
+    with warnings.catch_warnings(action="ignore"), smoothed(network, typical):
         try:
             program: Any = torch.onnx.export(
-                _Unpadded(model.network).cpu().eval(),
+                network,
                 (example,),
                 input_names=["input_ids"],
                 dynamic_shapes=[{0: "texts", 1: "pieces"}],

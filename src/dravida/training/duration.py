@@ -11,7 +11,7 @@ from dravida.training.pretrained import pretrained_config
 from dravida.training.recipes import Recipe
 
 _CHARACTERS_A_PIECE = 3
-_EFFICIENCY = 0.55  # of the bare matrix products' rate, over a whole run
+_EFFICIENCY = 0.4  # of the bare matrix products' rate, over a whole run
 
 
 def _operations_a_second() -> float:
