@@ -134,7 +134,8 @@ def fit(job: Job) -> Fitted:
     train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
     auxiliary = _auxiliary_items(job, model)
     if truncated := sum(item.get("truncated", False) for item in train):
-        job.note(f"Truncated {truncated / len(train):.1%} of the training texts to {model.pieces.max_length} pieces.")
+        share = truncated / len(train)
+        job.note(f"Truncated {truncated:,} of the training texts ({share:.1%}) to {model.pieces.max_length} pieces.")
     defaults = encoder_defaults(transformer, job.recipe.training)
     defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else _LEARNING_RATE
     defaults["num_train_epochs"] = default_epochs(len(train))
