@@ -21,7 +21,8 @@ class _SmoothedLinear(nn.Module):
 
     def __init__(self, layer: nn.Linear, inputs: Tensor) -> None:
         super().__init__()
-        centre, peaks = inputs.mean(0), (inputs - inputs.mean(0)).abs().amax(0)
+        centre = inputs.mean(0)
+        peaks = (inputs - centre).abs().amax(0)
         # A channel that was quiet on the few texts seen may not be on others, so none is magnified.
         spread = (peaks / peaks.median().clamp(min=1e-6)).clamp(min=1).sqrt()
         self.register_buffer("centre", centre)

@@ -39,26 +39,30 @@ def quiet_transformers() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def load_transformer(auto_class: Any, name: str | Path, **options: Any) -> tuple[Any, set[str]]:
-    """The model, and the names of the weights that its files did not hold."""
+@contextmanager
+def loading(subject: str) -> Iterator[None]:
+    """Around a `from_pretrained`: quiet, and with its failure in one line."""
     try:
         with quiet_transformers():
-            model, report = auto_class.from_pretrained(
-                name, trust_remote_code=False, output_loading_info=True, **{"dtype": torch.float32, **options}
-            )
+            yield
     except (OSError, ValueError) as error:
-        raise DravidaError(f"Cannot load the encoder {name}: {first_line(error)}") from error
+        raise DravidaError(f"Cannot load {subject}: {first_line(error)}") from error
+
+
+def load_transformer(auto_class: Any, name: str | Path, **options: Any) -> tuple[Any, set[str]]:
+    """The model, and the names of the weights that its files did not hold."""
+    with loading(f"the encoder {name}"):
+        model, report = auto_class.from_pretrained(
+            name, trust_remote_code=False, output_loading_info=True, **{"dtype": torch.float32, **options}
+        )
     for key in _OUR_KEYS:
         vars(model.config).pop(key, None)
     return model, set(report["missing_keys"])
 
 
 def load_tokenizer(name: str | Path) -> Any:
-    try:
-        with quiet_transformers():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise DravidaError(f"Cannot load the tokenizer of {name}: {first_line(error)}") from error
+    with loading(f"the tokenizer of {name}"):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise DravidaError(f"{name} has no tokenizer files.")
     return tokenizer

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from transformers import AutoConfig, PreTrainedTokenizerFast
 
-from dravida.errors import DravidaError, first_line
-from dravida.models.encoder import length_limit, load_tokenizer, load_transformer
+from dravida.errors import DravidaError
+from dravida.models.encoder import length_limit, load_tokenizer, load_transformer, loading
 from dravida.models.pieces import with_our_normalizer
 from dravida.models.torch_model import best_device, has_fast_bf16
 
@@ -19,10 +19,8 @@ def pretrained_config(name: str, layers: int | None) -> Any:
     """The encoder's configuration, with at most `layers` layers."""
     if layers is not None and layers < 1:
         raise DravidaError("--layers must be at least 1.")
-    try:
+    with loading(f"the encoder {name}"):
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise DravidaError(f"Cannot load the encoder {name}: {first_line(error)}") from error
     if layers and layers < config.num_hidden_layers:
         config.num_hidden_layers = layers
         if getattr(config, "layer_types", None):
