@@ -212,3 +212,15 @@ def test_adaptation_lowers_the_loss_and_can_be_fine_tuned(model_type, tmp_path):
     assert load_file("adapted/model.safetensors").keys() == load_file(base / "model.safetensors").keys()
     dravida_command("train", "classify", "--model", "adapted", "--max_steps", 1, "--output_dir", "tuned")
     assert len(dravida.load("tuned").predict(TEXTS)) == len(TEXTS)
+
+
+@pytest.mark.parametrize("model_type", ["bert", "xlm-roberta", "distilbert"])
+def test_an_encoder_without_a_language_head_starts_by_guessing_the_common_pieces(model_type, tmp_path):
+    base = build_encoder(tmp_path / "base", model_type, kind="AutoModel", initializer_range=1.0)
+    flags = ["--dataset", "sample", "--max_steps", 1, "--learning_rate", 0]
+    dravida_command("train", "adapt", "--model", base, *flags, "--output_dir", "adapted")
+    tokenizer = transformers.AutoTokenizer.from_pretrained("adapted")
+    batch = tokenizer(inputs_of(sample().train), padding=True, return_tensors="pt")
+    labels = batch.input_ids.where(batch.attention_mask > 0, -100)
+    loss = transformers.AutoModelForMaskedLM.from_pretrained("adapted")(**batch, labels=labels).loss.item()
+    assert loss < np.log(len(tokenizer))

@@ -20,7 +20,7 @@ from dravida.training.pretrained import encoder_defaults, start_from
 from dravida.training.trainer import run_trainer
 from dravida.training.trimming import trimmed
 
-_MASKED_SHARE = 0.15
+_MASKED_SHARE = 0.3
 _DEFAULTS = {"learning_rate": 1e-4, "per_device_train_batch_size": 32, "num_train_epochs": 3}
 
 
@@ -58,6 +58,18 @@ def _masked_batch(items: Sequence[Item], tokenizer: Any, used: Tensor) -> dict[s
     return batch | {"input_ids": torch.where(chosen, hidden, ids), "labels": torch.where(chosen, ids, -100)}
 
 
+@torch.no_grad()
+def _start_new_head_gently(transformer: Any, items: list[Item]) -> None:
+    """Its first guesses become the pieces' frequencies. Random ones would send huge errors into a good encoder."""
+    decoder = transformer.get_output_embeddings()
+    pieces = torch.tensor([piece for item in items for piece in item["input_ids"]])
+    decoder.bias.copy_(pieces.bincount(minlength=len(decoder.bias)).log1p())
+    spread = decoder.weight[pieces.unique()].norm(dim=1).mean()
+    for module in set(transformer.modules()) - set(transformer.base_model.modules()):
+        if isinstance(module, nn.LayerNorm):
+            module.weight /= spread.clamp(min=1)
+
+
 def adapt(
     name: str,
     train: list[str],
@@ -80,6 +92,8 @@ def adapt(
     used = torch.tensor(
         sorted({piece for item in items + held_out for piece in item["input_ids"]} | set(tokenizer.all_special_ids))
     )
+    if decoder.bias is not None and not decoder.bias.any():  # never trained, as a sentence encoder's is not
+        _start_new_head_gently(transformer, items)
     defaults = _DEFAULTS | encoder_defaults(transformer, options) | {"prediction_loss_only": True}
     arguments = training_arguments(folder, seed, "loss", defaults | options)
 
