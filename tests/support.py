@@ -101,7 +101,18 @@ def build_nli(folder):
 class Zoo:
     """One small trained model of each kind, made when first asked for."""
 
-    CLASSIFIERS = ("ngram", "classic", "recurrent", "encoder", "lora", "pooled", "onnx", "zero-shot", "ensemble")
+    CLASSIFIERS = (
+        "ngram",
+        "classic",
+        "recurrent",
+        "characters",
+        "encoder",
+        "lora",
+        "pooled",
+        "onnx",
+        "zero-shot",
+        "ensemble",
+    )
     TAGGERS = ("crf", "tag-recurrent", "tag-encoder", "tag-onnx", "tag-ensemble")
     ALL = CLASSIFIERS + TAGGERS
 
@@ -115,6 +126,7 @@ class Zoo:
             "ngram": lambda: classify,
             "classic": lambda: [*classify, "--recipe", "tulu-svm"],
             "recurrent": lambda: [*classify, "--recipe", "tulu-bilstm-attention", *small],
+            "characters": lambda: [*classify, "--recipe", "character-cnn", *small],
             "encoder": lambda: [
                 *classify,
                 "--model",

@@ -14,6 +14,7 @@ from dravida.models.base import softmax
 from dravida.models.ngram.classifier import NgramClassifier
 from dravida.training import trainer
 from dravida.training.families.ngram import design_matrix
+from dravida.training.order import LikeLengthSampler
 from dravida.training.sampling import resampled
 from dravida.training.svm import fit_svm
 
@@ -92,8 +93,10 @@ def test_an_ensemble_with_an_encoder_refits(zoo):
     assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram"]
 
 
-def test_early_stopping_keeps_the_best_epoch(zoo, capsys):
-    metrics = train("--model", zoo["base"], "--num_train_epochs", 40, "--patience", 2, *FAST)
+@pytest.mark.parametrize("order", ["random", "group_by_length"])
+def test_early_stopping_keeps_the_best_epoch(order, zoo, capsys):
+    flags = ["--num_train_epochs", 40, "--patience", 2, "--train_sampling_strategy", order]
+    metrics = train("--model", zoo["base"], *flags, *FAST)
     scores = [float(line.split()[-1]) for line in capsys.readouterr().err.splitlines() if line.startswith("epoch")]
     assert len(scores) == scores.index(max(scores)) + 3 < 40
     assert metrics["validation"]["macro_f1"] == pytest.approx(max(scores), abs=1e-4)
@@ -149,3 +152,32 @@ def test_rare_tags_are_repeated_and_boosted():
     assert Counter(labels_of(repeated)) == {"COMMON": 40, "RARE": 60, "RAREST": 6}
     assert Counter(odds) == {1: 40, 4: 66}
     assert set(Counter(labels_of(resampled(rows, ["upsample"], 0)[0])).values()) == {40}
+
+
+def test_the_character_network_carries_a_word_across_scripts(capsys):
+    words = {"கலக்கல்": "good", "மோசம்": "bad"}
+    rows = [f"{word} {number}\t{label}" for word, label in words.items() for number in range(30)]
+    Path("words.tsv").write_text("\n".join(["text\tlabel", *rows, "மோசம் " * 80 + "\tbad"]), encoding="utf-8")
+    Path("held.tsv").write_text("text\tlabel\nகலக்கல்!\tgood\nமோசம்!\tbad\n", encoding="utf-8")
+    files = ["--train_file", "words.tsv", "--validation_file", "held.tsv"]
+    train("--recipe", "character-cnn", *files, "--num_train_epochs", 5)
+    assert dravida.load("out").predict(["Kalakkal", "mosam", "കലക്കൽ", "ಮೋಸಂ"]) == ["good", "bad"] * 2
+    assert "Cut 1 of the training texts to 400 characters" in capsys.readouterr().err
+
+
+def test_the_character_network_does_not_tag(capsys):
+    Path("mine.yaml").write_text("{extends: character-cnn, task: tag}", encoding="utf-8")
+    assert "--model crf" in refusal(capsys, "train", "tag", "--recipe", "mine.yaml", "--dataset", "sample-tags")
+
+
+@pytest.mark.parametrize("count", [3, 403])
+def test_batches_of_like_length_hold_every_example_once(count):
+    lengths = np.random.default_rng(0).integers(1, 200, count)
+    sampler = LikeLengthSampler(lengths.tolist(), 8, seed=1)
+    order = list(sampler)
+    assert sorted(order) == list(range(count)) and list(sampler) == order
+    if count > 8:
+        widths = lengths[order[:400]].reshape(-1, 8).max(1)
+        assert 8 * widths.sum() < 1.25 * lengths.sum() and 15 < (np.diff(widths) > 0).sum() < 35
+        sampler.set_epoch(1)
+        assert list(sampler) != order

@@ -19,6 +19,7 @@ FAMILIES = {
     ("classic", "classify"): "classic.ClassicClassifier",
     ("recurrent", "classify"): "recurrent.RecurrentClassifier",
     ("recurrent", "tag"): "recurrent.RecurrentTagger",
+    ("characters", "classify"): "characters.CharacterClassifier",
     ("encoder", "classify"): "encoder.EncoderClassifier",
     ("encoder", "tag"): "encoder.EncoderTagger",
     ("onnx", "classify"): "onnx.OnnxClassifier",

@@ -1,24 +1,18 @@
 """Word embeddings under a recurrent or convolutional network."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import msgspec
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from dravida.files import read_json, write_json
-from dravida.models.base import Config
 from dravida.models.chain import Chain
 from dravida.models.layers import max_pool, run_recurrent
 from dravida.models.networks import Item, NetworkClassifier, NetworkTagger
-from dravida.models.torch_model import TorchModel, best_device
+from dravida.models.vocabulary import PADDING, UNKNOWN, VocabularyModel
 from dravida.text.normalization import normalize
 from dravida.text.words import split_words
 
-PADDING, UNKNOWN, FIRST_WORD = range(3)
 _KERNELS = (3, 4, 5)
 
 
@@ -83,32 +77,13 @@ class WordNetwork(nn.Module):
         return emissions if self.chain is None else self.chain.log_marginals(emissions, attention_mask.bool())
 
 
-class RecurrentModel(TorchModel):
+class RecurrentModel(VocabularyModel):
     family = "recurrent"
-    batch_pieces = 8192
+    shape_class, network_class = Architecture, WordNetwork
     network: WordNetwork
 
-    def __init__(self, labels: Sequence[str], vocabulary: Sequence[str], shape: Architecture) -> None:
-        super().__init__(labels)
-        self.numbers = {word: number for number, word in enumerate(vocabulary, FIRST_WORD)}
-        self.network = WordNetwork(shape, FIRST_WORD + len(vocabulary), len(labels))
-
     def _ids(self, words: list[str]) -> list[int]:
-        return [self.numbers.get(vocabulary_form(word), UNKNOWN) for word in words]
-
-    def write(self, folder: Path) -> Config:
-        write_json(folder / "vocabulary.json", list(self.numbers))
-        weights = {name: tensor.cpu().clone() for name, tensor in self.network.state_dict().items()}
-        save_file(weights, folder / "network.safetensors")
-        return {"architecture": msgspec.to_builtins(self.network.shape)}
-
-    @classmethod
-    def read(cls, folder: Path, config: Config) -> Self:
-        shape = msgspec.convert(config["architecture"], Architecture)
-        model = cls(config["labels"], read_json(folder / "vocabulary.json"), shape)
-        model.network.load_state_dict(load_file(folder / "network.safetensors"))
-        model.network.to(best_device())
-        return model
+        return self.ids(map(vocabulary_form, words))
 
 
 class RecurrentClassifier(RecurrentModel, NetworkClassifier):

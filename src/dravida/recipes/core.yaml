@@ -18,6 +18,9 @@ recipes:
     description: Word 1–2-gram TF-IDF and logistic regression. A baseline, and a quick second member for an ensemble.
     family: classic
     settings: {ngram_range: [1, 2], min_df: 2, sublinear_tf: true, parameters: {C: 3.0}}
+  character-cnn:
+    description: A small convolutional network over romanised characters, taught respelled copies too.
+    family: characters
   labse:
     description: The lower half of LaBSE, mean-pooled. On code-mixed text it beats XLM-R base, at twice the speed.
     extends: encoder

@@ -73,15 +73,21 @@ def _taught(job: Job, own: Lessons) -> Lessons:
     return Lessons(own.texts + inputs_of(more), targets, weights, np.append(own.origins, np.full(len(more), -1)))
 
 
-def _with_copies(job: Job, lessons: Lessons) -> Lessons:
-    """A text and its copies share its target, and between them its weight."""
+def with_respellings(job: Job, originals: list[str]) -> tuple[list[str], list[int]]:
+    """The texts and then their copies, with the position of each one's original. No copy is a held-out text."""
     generator, held_out = random.Random(job.seed), held_out_fingerprints([job.data])
-    texts, sources = list(lessons.texts), list(range(len(lessons.texts)))
-    for source, text in list(enumerate(lessons.texts)) * job.settings.respell:
+    texts, sources = list(originals), list(range(len(originals)))
+    for source, text in list(enumerate(originals)) * job.settings.respell:
         copy = respell(text, generator)
         if Example(copy, "", "").fingerprint() not in held_out:
             texts.append(copy)
             sources.append(source)
+    return texts, sources
+
+
+def _with_copies(job: Job, lessons: Lessons) -> Lessons:
+    """A text and its copies share its target, and between them its weight."""
+    texts, sources = with_respellings(job, lessons.texts)
     shares = lessons.weights / np.bincount(sources)
     return Lessons(texts, lessons.targets[sources], shares[sources], lessons.origins[sources])
 

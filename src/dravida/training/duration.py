@@ -1,4 +1,4 @@
-"""About how long a recipe's encoders will take, from their size, the amount of text and this machine's speed."""
+"""About how long a recipe's networks will take, from their size, the amount of text and this machine's speed."""
 
 import time
 
@@ -6,7 +6,7 @@ import torch
 
 from dravida.data.examples import Dataset
 from dravida.models.torch_model import best_device, has_fast_bf16
-from dravida.training.families.encoder import default_epochs
+from dravida.training.families import characters, encoder
 from dravida.training.pretrained import pretrained_config
 from dravida.training.recipes import Recipe
 
@@ -25,7 +25,7 @@ def _operations_a_second() -> float:
     return 2 * pieces.numel() * layer.shape[1] / min(times)
 
 
-def _operations(recipe: Recipe, data: Dataset) -> float:
+def _encoder_operations(recipe: Recipe, data: Dataset) -> float:
     settings = recipe.family_settings()
     try:
         config = pretrained_config(str(recipe.model), settings.layers)
@@ -33,13 +33,26 @@ def _operations(recipe: Recipe, data: Dataset) -> float:
     except AttributeError:
         return 0  # an unusual architecture, of which we can say nothing
     pieces = sum(min(2 + len(row.text) / _CHARACTERS_A_PIECE, settings.max_length or 512) for row in data.train)
-    epochs = float(recipe.training.get("num_train_epochs", default_epochs(len(data.train))))
+    epochs = float(recipe.training.get("num_train_epochs", encoder.default_epochs(len(data.train))))
     return weights * pieces * (2 + epochs / 4 if settings.frozen else 6 * epochs)
+
+
+def _character_operations(recipe: Recipe, data: Dataset) -> float:
+    settings = recipe.family_settings()
+    copies = 1 + settings.respell
+    weights = settings.hidden_size * (5 * settings.embedding_size + 3 * settings.hidden_size)
+    length = copies * sum(min(len(row.text), settings.max_characters) for row in data.train)
+    epochs = float(recipe.training.get("num_train_epochs", characters.default_epochs(copies * len(data.train))))
+    return 6 * weights * length * epochs
+
+
+def _operations(recipe: Recipe, data: Dataset) -> float:
+    if recipe.family == "characters":
+        return _character_operations(recipe, data)
+    return _encoder_operations(recipe, data) if recipe.family == "encoder" and recipe.model else 0
 
 
 def expected_minutes(recipe: Recipe, data: Dataset) -> float:
     """For one fit, if it does not stop early."""
-    encoders = [inner for inner in recipe.walk() if inner.family == "encoder" and inner.model]
-    return sum(_operations(inner, data) * inner.candidate_count() for inner in encoders) / (
-        60 * _EFFICIENCY * _operations_a_second()
-    )
+    operations = sum(_operations(inner, data) * inner.candidate_count() for inner in recipe.walk())
+    return operations / (60 * _EFFICIENCY * _operations_a_second())

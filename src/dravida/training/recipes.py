@@ -14,7 +14,7 @@ import yaml
 from dravida.errors import DravidaError, first_line, unknown
 from dravida.training.sampling import Sampling
 
-Family = Literal["ngram", "classic", "recurrent", "encoder", "zero_shot", "crf", "ensemble"]
+Family = Literal["ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "ensemble"]
 _FOLDER = Path(__file__).parent.parent / "recipes"
 _NOT_INHERITED = ("description", "published")
 

@@ -7,23 +7,12 @@ from typing import Any
 
 import torch
 import transformers
-from torch.utils.data import WeightedRandomSampler
 from tqdm import tqdm
 
 from dravida.models.encoder import quiet_transformers
 from dravida.models.networks import Item
 from dravida.processes import say
-
-
-class _EpochSampler(WeightedRandomSampler):
-    """Draws that depend only on the seed and the epoch, so that a resumed run and every process see the same."""
-
-    def __init__(self, odds: list[float], seed: int) -> None:
-        self.draws, self.seed = torch.Generator().manual_seed(seed), seed
-        super().__init__(odds, len(odds), generator=self.draws)
-
-    def set_epoch(self, epoch: int) -> None:
-        self.draws.manual_seed(self.seed + epoch)
+from dravida.training.order import LikeLengthSampler, OddsSampler
 
 
 class _Progress(transformers.TrainerCallback):
@@ -76,7 +65,15 @@ class _Trainer(transformers.Trainer):
         return optimizer
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
-        return _EpochSampler(self.odds, self.args.seed) if self.odds else super()._get_train_sampler(train_dataset)
+        if self.odds:
+            return OddsSampler(self.odds, self.args.seed)
+        if self.args.train_sampling_strategy == "group_by_length":
+            lengths = [len(item["input_ids"]) for item in train_dataset or self.train_dataset]
+            return LikeLengthSampler(lengths, self.args.train_batch_size, self.args.seed)
+        return super()._get_train_sampler(train_dataset)
+
+    def _get_eval_sampler(self, eval_dataset: Any) -> None:
+        """None keeps the rows in order, which scoring needs. Grouping by length would shuffle them."""
 
 
 def _last_whole_checkpoint(folder: Path) -> str | None:

@@ -9,7 +9,8 @@ import transformers
 
 from dravida.data.examples import Example
 from dravida.errors import DravidaError
-from dravida.models.recurrent import FIRST_WORD, Architecture, RecurrentClassifier, RecurrentTagger, vocabulary_form
+from dravida.models.recurrent import Architecture, RecurrentClassifier, RecurrentTagger, vocabulary_form
+from dravida.models.vocabulary import FIRST_ENTRY
 from dravida.text.normalization import normalize
 from dravida.text.words import split_words
 from dravida.training.auxiliary import unlabelled_texts
@@ -71,6 +72,6 @@ def fit(job: Job) -> Fitted:
         if not is_tagger:
             table *= _RANDOM_DEVIATION
         if vectors is not None:
-            table[FIRST_WORD:] = torch.from_numpy(embedding_rows(vectors, vocabulary, job.seed))
+            table[FIRST_ENTRY:] = torch.from_numpy(embedding_rows(vectors, vocabulary, job.seed))
     train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
     return train_network(job, model, train, validation, _DEFAULTS)

@@ -1,0 +1,57 @@
+"""Training the character network, on the texts and on respelled copies of them."""
+
+import math
+from collections import Counter
+from typing import Annotated
+
+import msgspec
+import transformers
+
+from dravida.data.examples import inputs_of
+from dravida.errors import DravidaError
+from dravida.models.characters import Architecture, CharacterClassifier
+from dravida.text.respelling import romanize
+from dravida.training.distillation import with_respellings
+from dravida.training.supervised import NetworkSettings, labelled_items, train_network
+from dravida.training.workshop import Fitted, Job
+
+Size = Annotated[int, msgspec.Meta(gt=0)]
+
+_DEFAULTS = {
+    "learning_rate": 4e-3,
+    "warmup_steps": 0.1,
+    "lr_scheduler_type": "cosine",
+    "weight_decay": 0.1,
+    "max_grad_norm": 0.0,
+    "per_device_train_batch_size": 32,
+    "train_sampling_strategy": "group_by_length",
+    "eval_strategy": "no",  # the gain comes late, as the learning rate falls, so the last epoch stands
+}
+_FEWEST_EXAMPLES_SEEN = 70_000
+
+
+class Settings(NetworkSettings, kw_only=True, frozen=True):
+    embedding_size: Size = 32
+    hidden_size: Size = 192
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.4
+    max_characters: Size = 400
+    respell: Annotated[int, msgspec.Meta(ge=0)] = 2  # romanised and respelled copies of each text
+
+
+def default_epochs(example_count: int) -> int:
+    return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 30)
+
+
+def fit(job: Job) -> Fitted:
+    if job.data.task != "classify":
+        raise DravidaError("The character network classifies texts. To tag words, use --model crf.")
+    transformers.set_seed(job.seed)
+    shape = Architecture(**{name: getattr(job.settings, name) for name in Architecture.__struct_fields__})
+    texts, sources = with_respellings(job, inputs_of(job.data.train))
+    vocabulary = [character for character, _ in Counter("".join(map(romanize, texts))).most_common()]
+    model = CharacterClassifier(job.data.labels, vocabulary, shape)
+    if cut := sum(len(romanize(row.text)) > shape.max_characters for row in job.data.train):
+        job.note(f"Cut {cut:,} of the training texts to {shape.max_characters:,} characters for the character network.")
+    originals, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
+    train = [originals[source] | item for source, item in zip(sources, model.encode(texts))]
+    return train_network(job, model, train, validation, _DEFAULTS | {"num_train_epochs": default_epochs(len(train))})
