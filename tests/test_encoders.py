@@ -1,4 +1,6 @@
 import copy
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -224,3 +226,20 @@ def test_an_encoder_without_a_language_head_starts_by_guessing_the_common_pieces
     labels = batch.input_ids.where(batch.attention_mask > 0, -100)
     loss = transformers.AutoModelForMaskedLM.from_pretrained("adapted")(**batch, labels=labels).loss.item()
     assert loss < np.log(len(tokenizer))
+
+
+def test_an_exported_character_network_reads_as_the_original(zoo, tmp_path):
+    model = dravida.load(zoo["characters"])
+    model.steps = ["drop_digits"]
+    to_onnx(model).save_pretrained(tmp_path / "exported")
+    texts = [*TEXTS, "", "[UNK] 12 Ж", "படம் " * 200]
+    exported = dravida.load(tmp_path / "exported")
+    np.testing.assert_allclose(exported.predict_proba(texts), model.predict_proba(texts), atol=1e-5)
+
+
+def test_the_best_recipe_predicts_without_torch_once_exported(zoo):
+    flags = ["--recipe", "best", "--model", zoo["base"], "--max_steps", 2, *FAST]
+    dravida_command("train", "classify", *flags, "--output_dir", "trained")
+    dravida_command("export", "trained", "--output_dir", "exported")
+    script = "import sys, dravida; dravida.load('exported').predict('படம்'); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

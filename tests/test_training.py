@@ -89,8 +89,18 @@ def test_seeds_folds_splits_and_refit():
 
 
 def test_an_ensemble_with_an_encoder_refits(zoo):
-    train("--recipe", "best", "--model", zoo["base"], "--num_train_epochs", 2, *FAST, "--refit")
-    assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram"]
+    train(
+        "--recipe",
+        "best",
+        "--model",
+        zoo["base"],
+        "--num_train_epochs",
+        2,
+        *FAST,
+        "--refit",
+        "--load_best_model_at_end",
+    )
+    assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram", "characters"]
 
 
 @pytest.mark.parametrize("order", ["random", "group_by_length"])

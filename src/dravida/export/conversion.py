@@ -1,10 +1,11 @@
-"""From a PyTorch encoder, or an ensemble that holds some, to the same model under ONNX Runtime."""
+"""From a PyTorch encoder or character CNN, or an ensemble that holds some, to the same model under ONNX Runtime."""
 
 import logging
 import warnings
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from dravida.data.examples import inputs_of
 from dravida.data.layout import ReadOptions
@@ -13,7 +14,9 @@ from dravida.errors import DravidaError, first_line
 from dravida.export.quantizing import quantize
 from dravida.export.smoothing import smoothed
 from dravida.models.ensemble import Ensemble, ensemble_of
-from dravida.models.onnx import OnnxClassifier, OnnxTagger
+from dravida.models.onnx import OnnxClassifier, OnnxModel, OnnxTagger
+from dravida.models.pieces import Pieces
+from dravida.models.vocabulary import UNKNOWN
 
 
 class _Unpadded(torch.nn.Module):
@@ -22,54 +25,79 @@ class _Unpadded(torch.nn.Module):
         self.network = network
 
     def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        return self.network(input_ids, torch.ones_like(input_ids))
+
+
+class _UnpaddedEncoder(_Unpadded):
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
         outputs = self.network.transformer(input_ids=input_ids)[0]
         return outputs if self.network.head is None else self.network.head(outputs, torch.ones_like(input_ids))
 
 
-def _graph(model: Any) -> bytes:
-    if model.network.head is not None and model.network.head.kind == "bilstm":
-        raise DravidaError("The `bilstm` head cannot be exported. The `linear`, `mean` and `deep` heads can.")
-    model.network.transformer.set_attn_implementation("eager")  # exports without guards against fully masked rows
-    example = torch.tensor([model.pieces.of_texts(["a b c"])[0]["input_ids"]] * 2)
+def _graph(network: torch.nn.Module, pieces: Pieces) -> bytes:
+    example = torch.tensor([pieces.of_texts(["a b c"])[0]["input_ids"]] * 2)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    network = _Unpadded(model.network).cpu().eval()
-    # The project's own sample, so that nothing of a user's text is kept in the graph.
-    sample = model.pieces.of_texts(inputs_of(from_name("classify", "sample", ReadOptions()).train))
-    typical = [torch.tensor([item["input_ids"]]) for item in sample]
-    with warnings.catch_warnings(action="ignore"), smoothed(network, typical):
-        try:
-            program: Any = torch.onnx.export(
-                network,
-                (example,),
-                input_names=["input_ids"],
-                dynamic_shapes=[{0: "texts", 1: "pieces"}],
-                opset_version=20,
-                verbose=False,
-            )
-        except torch.onnx.OnnxExporterError as error:
-            raise DravidaError(f"PyTorch cannot export this architecture: {first_line(error)}") from error
+    try:
+        program: Any = torch.onnx.export(
+            network,
+            (example,),
+            input_names=["input_ids"],
+            dynamic_shapes=[{0: "texts", 1: "pieces"}],
+            opset_version=20,
+            verbose=False,
+        )
+    except torch.onnx.OnnxExporterError as error:
+        raise DravidaError(f"PyTorch cannot export this architecture: {first_line(error)}") from error
     graph = program.model_proto
     quantize(graph)
     return graph.SerializeToString()
 
 
-def _converted(model: Any) -> Any:
-    if isinstance(model, Ensemble):
-        exported: Any = ensemble_of(list(map(_converted, model.members)), **model.rule())
-    elif model.family == "encoder":
-        exported = (OnnxTagger if model.task == "tag" else OnnxClassifier)(model.labels, _graph(model), model.pieces)
-    else:
-        return model
-    exported.steps, exported.splitter, exported.provenance = model.steps, model.splitter, dict(model.provenance)
+def _from_encoder(model: Any) -> OnnxModel:
+    if model.network.head is not None and model.network.head.kind == "bilstm":
+        raise DravidaError("The `bilstm` head cannot be exported. The `linear`, `mean` and `deep` heads can.")
+    model.network.transformer.set_attn_implementation("eager")  # exports without guards against fully masked rows
+    network = _UnpaddedEncoder(model.network).cpu().eval()
+    # The project's own sample, so that nothing of a user's text is kept in the graph.
+    sample = model.pieces.of_texts(inputs_of(from_name("classify", "sample", ReadOptions()).train))
+    with smoothed(network, [torch.tensor([item["input_ids"]]) for item in sample]):
+        graph = _graph(network, model.pieces)
+    return (OnnxTagger if model.task == "tag" else OnnxClassifier)(model.labels, graph, model.pieces)
+
+
+def _from_characters(model: Any) -> OnnxModel:
+    """Its vocabulary becomes a tokenizer with a piece for each character, and its romanising a text step."""
+    tokenizer = Tokenizer(models.WordLevel(model.numbers | {"[UNK]": UNKNOWN}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.FixedLength(1)
+    tokenizer.post_processor = processors.BertProcessing(("[UNK]", UNKNOWN), ("[UNK]", UNKNOWN))
+    pieces = Pieces(tokenizer, model.shape.max_characters + 2, UNKNOWN)
+    exported = OnnxClassifier(model.labels, _graph(_Unpadded(model.network).cpu().eval(), pieces), pieces)
+    exported.steps = ["romanize"]
     return exported
 
 
-def _has_encoder(model: Any) -> bool:
-    return model.family == "encoder" or any(map(_has_encoder, model.parts().values()))
+_CONVERTERS = {"encoder": _from_encoder, "characters": _from_characters}
+
+
+def _converted(model: Any) -> Any:
+    if isinstance(model, Ensemble):
+        exported: Any = ensemble_of(list(map(_converted, model.members)), **model.rule())
+    elif model.family in _CONVERTERS:
+        exported = _CONVERTERS[model.family](model)
+    else:
+        return model
+    exported.steps = model.steps + exported.steps
+    exported.splitter, exported.provenance = model.splitter, dict(model.provenance)
+    return exported
+
+
+def _is_convertible(model: Any) -> bool:
+    return model.family in _CONVERTERS or any(map(_is_convertible, model.parts().values()))
 
 
 def to_onnx(model: Any) -> Any:
     """The result has no scores: those of the original are not its own."""
-    if not _has_encoder(model):
-        raise DravidaError(f"Only encoders are exported, and this is a model of the {model.family} family.")
-    return _converted(model)
+    if not _is_convertible(model):
+        raise DravidaError(f"Only encoders and character CNNs are exported, and this model's family is {model.family}.")
+    with warnings.catch_warnings(action="ignore"):
+        return _converted(model)

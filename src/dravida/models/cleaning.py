@@ -1,4 +1,4 @@
-"""All the text steps that a model can carry: those of `dravida.text`, and word reformation, which is itself a model."""
+"""All the text steps that a model can carry: cleaning, romanising, and word reformation, which is itself a model."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -25,6 +25,8 @@ def _reformed(splitter: Any, text: str) -> str:
 
 
 def cleaner(steps: Sequence[str], splitter: Any = None) -> Any:
+    from dravida.text.respelling import romanize
     from dravida.text.steps import STEPS, compose
 
-    return compose(steps, {**STEPS, "reform": lambda text: _reformed(splitter_for(steps, splitter), text)})
+    rewriting = {"romanize": romanize, "reform": lambda text: _reformed(splitter_for(steps, splitter), text)}
+    return compose(steps, STEPS | rewriting)

@@ -1,4 +1,4 @@
-"""Exported encoders, run by ONNX Runtime with neither torch nor transformers."""
+"""Exported networks, run by ONNX Runtime with neither torch nor transformers."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -27,11 +27,15 @@ recipes:
     model: sentence-transformers/LaBSE
     settings: {head: mean, layers: 6}
     training: {per_device_train_batch_size: 32, learning_rate: 1.0e-4}
-  best:
-    description: Our most accurate classifier. LaBSE and the n-gram model, with weights and offsets fitted on validation.
+  labse-ngram:
+    description: LaBSE and the n-gram model, with weights and offsets fitted on validation.
     family: ensemble
-    members: [labse, {extends: ngram, settings: {respell: 3}}]
+    members: [labse, &respelled {extends: ngram, settings: {respell: 3}}]
     settings: {strategy: fitted, tune_offsets: true}
+  best:
+    description: Our most accurate classifier. LaBSE, the n-gram model and the character CNN, weighted on validation.
+    extends: labse-ngram
+    members: [labse, *respelled, character-cnn]
   cascade:
     description: The n-gram model answers where it is confident, and an encoder takes the rest.
     family: ensemble

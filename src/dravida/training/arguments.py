@@ -49,7 +49,9 @@ def training_arguments(folder: Path, seed: int, metric: str | None, options: dic
         "ddp_broadcast_buffers": False,
     }
     fixed = {"output_dir": str(folder), "seed": seed, "remove_unused_columns": False, "label_names": ["labels"]}
+    # A flag for an ensemble reaches every member, even one that is not validated.
+    fixed |= {"eval_strategy": strategy} if selecting else {"eval_strategy": "no", "load_best_model_at_end": False}
     try:
-        return TrainingArguments(**ours | options | fixed | {"eval_strategy": strategy if selecting else "no"})
+        return TrainingArguments(**ours | options | fixed)
     except (ValueError, TypeError) as error:
         raise DravidaError(f"Bad training arguments: {first_line(error)}") from error
