@@ -67,7 +67,7 @@ def _start_new_head_gently(transformer: Any, items: list[Item]) -> None:
     spread = decoder.weight[pieces.unique()].norm(dim=1).mean()
     for module in set(transformer.modules()) - set(transformer.base_model.modules()):
         if isinstance(module, nn.LayerNorm):
-            module.weight /= spread.clamp(min=1)
+            module.weight.div_(spread.clamp(min=1))
 
 
 def adapt(

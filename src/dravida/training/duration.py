@@ -11,7 +11,8 @@ from dravida.training.pretrained import pretrained_config
 from dravida.training.recipes import Recipe
 
 _CHARACTERS_A_PIECE = 3
-_EFFICIENCY = 0.4  # of the bare matrix products' rate, over a whole run
+# Shares of the bare matrix products' rate, over a whole run. Quicker products leave more of the time to the rest.
+_EFFICIENCY = {torch.bfloat16: 0.4, torch.float32: 0.7}
 
 
 def _operations_a_second() -> float:
@@ -22,7 +23,7 @@ def _operations_a_second() -> float:
         started = time.perf_counter()
         (pieces @ layer)[0, 0].item()
         times.append(time.perf_counter() - started)
-    return 2 * pieces.numel() * layer.shape[1] / min(times)
+    return _EFFICIENCY[layer.dtype] * 2 * pieces.numel() * layer.shape[1] / min(times)
 
 
 def _encoder_operations(recipe: Recipe, data: Dataset) -> float:
@@ -55,4 +56,4 @@ def _operations(recipe: Recipe, data: Dataset) -> float:
 def expected_minutes(recipe: Recipe, data: Dataset) -> float:
     """For one fit, if it does not stop early."""
     operations = sum(_operations(inner, data) * inner.candidate_count() for inner in recipe.walk())
-    return operations / (60 * _EFFICIENCY * _operations_a_second())
+    return operations / (60 * _operations_a_second())
