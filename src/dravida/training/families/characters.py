@@ -48,10 +48,11 @@ def fit(job: Job) -> Fitted:
     transformers.set_seed(job.seed)
     shape = Architecture(**{name: getattr(job.settings, name) for name in Architecture.__struct_fields__})
     texts, sources = with_respellings(job, inputs_of(job.data.train))
-    vocabulary = [character for character, _ in Counter("".join(map(romanize, texts))).most_common()]
+    romanized, count = list(map(romanize, texts)), len(job.data.train)
+    vocabulary = [character for character, _ in Counter("".join(romanized)).most_common()]
     model = CharacterClassifier(job.data.labels, vocabulary, shape)
-    if cut := sum(len(romanize(row.text)) > shape.max_characters for row in job.data.train):
+    if cut := sum(len(text) > shape.max_characters for text in romanized[:count]):
         job.note(f"Cut {cut:,} of the training texts to {shape.max_characters:,} characters for the character network.")
-    originals, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
-    train = [originals[source] | item for source, item in zip(sources, model.encode(texts))]
+    train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
+    train += [train[source] | item for source, item in zip(sources[count:], model.encode(texts[count:]))]
     return train_network(job, model, train, validation, _DEFAULTS | {"num_train_epochs": default_epochs(len(train))})
