@@ -10,7 +10,7 @@ from typing import Any
 
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import Dataset
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.formatting import markdown_table
 

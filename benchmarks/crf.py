@@ -8,16 +8,16 @@ from common import corpus, in_turns, scratch_folder, show
 
 from dravida.data.examples import inputs_of, labels_of
 from dravida.models.crf_features import sentence_features
+from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import load_recipe
-from dravida.training.workshop import Workshop
 
 if __name__ == "__main__":
-    data, workshop = corpus("icon2016-telugu"), Workshop(scratch_folder() / "work")
+    data, fits = corpus("icon2016-telugu"), FitCache(scratch_folder() / "work")
     recipe = (
         load_recipe("crf").with_option("languages", False).with_option("focus", False).with_option("max_iterations", 50)
     )
-    ours = workshop.fit(recipe, data, 42).model
-    workshop.close()
+    ours = fits.fit(recipe, data, 42).model
+    fits.close()
 
     def features(sentences: list[list[str]]) -> list[Any]:
         return [

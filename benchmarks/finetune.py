@@ -40,12 +40,12 @@ def train(contender: str, rows: int, options: dict[str, Any], folder: Path) -> N
     examples = data.train[:rows]
     transformers.trainer.DEFAULT_CALLBACKS.append(timer())
     if contender == "ours":
+        from dravida.training.fit_cache import FitCache
         from dravida.training.recipes import load_recipe
-        from dravida.training.workshop import Workshop
 
         # The rest of the corpus stands as validation, so that the embedding table is as large as in a real run.
         recipe = load_recipe("encoder").changed(training=options).with_option("max_length", 128)
-        Workshop(folder).fit(recipe, data.with_splits(train=examples, validation=data.train[rows:]), 42)
+        FitCache(folder).fit(recipe, data.with_splits(train=examples, validation=data.train[rows:]), 42)
         return
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     items = [

@@ -17,14 +17,14 @@ from sklearn.pipeline import make_pipeline
 
 from dravida.data.corpora.sentiment import BY_LANGUAGE
 from dravida.data.examples import Dataset, inputs_of, labels_of
+from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import load_recipe
-from dravida.training.workshop import Workshop
 
 
 def train_ours(data: Dataset) -> Any:
-    workshop = Workshop(scratch_folder() / "work")
-    model = workshop.fit(load_recipe("ngram"), data, 42).model
-    workshop.close()
+    fits = FitCache(scratch_folder() / "work")
+    model = fits.fit(load_recipe("ngram"), data, 42).model
+    fits.close()
     return model
 
 

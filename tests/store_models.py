@@ -11,7 +11,7 @@ import numpy as np
 from support import SENTENCES, TEXTS, Zoo, read_json
 
 import dravida
-from dravida.hub.folder import FORMAT_VERSION, write_model
+from dravida.models.folder import FORMAT_VERSION, write_model
 from dravida.models.router import Router
 from dravida.training.splitter import train_splitter
 

@@ -8,7 +8,7 @@ import pytest
 
 from dravida.cli import main
 from dravida.data.examples import inputs_of
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 
 ROOT = Path(__file__).parent.parent

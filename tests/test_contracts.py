@@ -10,7 +10,7 @@ from support import SENTENCES, TEXTS, Zoo, read_json
 
 import dravida
 from dravida.errors import DravidaError
-from dravida.models.base import MAX_CHARACTERS
+from dravida.text.limits import MAX_CHARACTERS
 
 
 def flat(model, inputs=None):

@@ -7,10 +7,10 @@ from support import dravida_command, needs_corpora, read_json
 
 from dravida.data.corpora import CORPORA, corpus
 from dravida.data.corpora.kuruntokai import POEMS, poem
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError
-from dravida.hub.folder import BUNDLED
+from dravida.models.folder import BUNDLED
 from dravida.text.transliteration import TAMIL_WORD
 
 

@@ -17,10 +17,10 @@ from playwright.sync_api import expect, sync_playwright
 from support import ROOT, dravida_command, needs_corpora, sample
 
 import dravida
-from dravida.app import quick
+from dravida.app import starter_models as quick
 from dravida.app.catalog import Catalog
+from dravida.app.controls import Remembering
 from dravida.app.page import build_page
-from dravida.app.shared import Remembering
 from dravida.models.ensemble import ensemble_of
 
 ATTACK = "<img src=x onerror=alert(1)>"

@@ -14,10 +14,10 @@ from dravida.data.examples import inputs_of, labels_of
 from dravida.errors import DravidaError
 from dravida.export.conversion import to_onnx
 from dravida.models.networks import collate
-from dravida.training.dropout import dropout
-from dravida.training.losses import Objective
-from dravida.training.packing import LAYER_STACKS, _attend, packed
-from dravida.training.trimming import trimmed
+from dravida.training.neural.dropout import dropout
+from dravida.training.neural.losses import Objective
+from dravida.training.neural.packing import LAYER_STACKS, _attend, packed
+from dravida.training.neural.trimming import trimmed
 
 
 @pytest.mark.parametrize("model_type", [*LAYER_STACKS, "electra"])
@@ -180,7 +180,7 @@ def test_auxiliary_data_brings_no_held_out_text_and_no_foreign_label(zoo, tmp_pa
         auxiliary,
     ]
     dravida_command(*command, "--output_dir", "out")
-    notes = " ".join(dravida.load("out").provenance["notes"])
+    notes = " ".join(dravida.load("out").provenance.notes)
     assert f"1 rows; {len(sample().splits['test'])} held-out texts removed" in notes and "Truncated" in notes
     auxiliary.write_text("text\tlabel\na\tspam\n")
     assert "spam" in refusal(capsys, *command)

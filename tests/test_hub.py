@@ -20,8 +20,8 @@ import dravida
 from dravida.data.corpora import CORPORA
 from dravida.errors import DravidaError
 from dravida.hub.cards import model_card
-from dravida.hub.folder import BUNDLED, FAMILIES
-from dravida.hub.loading import bundled_names
+from dravida.models.folder import BUNDLED, FAMILIES
+from dravida.models.loading import bundled_names
 
 STORED = Path(__file__).parent / "stored"
 

@@ -9,7 +9,7 @@ import pytest
 from support import dravida_command, needs_corpora, records, refusal
 
 import dravida
-from dravida.data import tables
+from dravida.data.files import tables
 
 
 def predict(capsys, *arguments):
@@ -125,7 +125,7 @@ def test_a_submission_has_the_organisers_ids_and_spellings(capsys):
 def test_a_terminated_prediction_leaves_only_the_earlier_output(monkeypatch):
     Path("in.txt").write_text("semma\n")
     Path("out.csv").write_text("earlier")
-    monkeypatch.setattr("dravida.data.writing._delimited_cells", lambda *_: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr("dravida.data.files.writing._delimited_cells", lambda *_: signal.raise_signal(signal.SIGTERM))
     with pytest.raises(SystemExit, match="143"):
         dravida_command("predict", "sentiment-tamil", "in.txt", "--output", "out.csv")
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"in.txt": "semma\n", "out.csv": "earlier"}

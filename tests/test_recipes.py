@@ -8,9 +8,9 @@ from support import dravida_command, read_json, refusal, sample
 
 import dravida
 from dravida.evaluation.predictions import Predictions
+from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import load_recipe, recipe_names, tables
 from dravida.training.run import Plan, run
-from dravida.training.workshop import Workshop
 
 
 def shrunk(recipe, zoo):
@@ -33,7 +33,7 @@ def test_recipe(name, zoo, tmp_path):
     Path("more.tsv").write_text("text\tlabel\nಒಳ್ಳೆಯ ಚಿತ್ರ\tPositive\nबेकार है\tNegative\n", encoding="utf-8")
     recipe = shrunk(load_recipe(name), zoo)
     data = sample(recipe.task)
-    trained, results = run(recipe, data, tmp_path / "model", Plan(), Workshop(tmp_path / "work"))
+    trained, results = run(recipe, data, tmp_path / "model", Plan(), FitCache(tmp_path / "work"))
     reloaded = Predictions.of(dravida.load(tmp_path / "model"), data.splits["test"])
     assert recipe.description and reloaded.labels == data.labels == trained.labels
     np.testing.assert_allclose(reloaded.probabilities, results.predictions["test"].probabilities, atol=1e-5)

@@ -12,8 +12,8 @@ from dravida.data.examples import inputs_of
 from dravida.models.chain import Chain
 from dravida.models.crf_features import sentence_features
 from dravida.training.families.crf import _strength
+from dravida.training.neural.vectors import embedding_rows, read_vectors
 from dravida.training.recipes import load_recipe
-from dravida.training.vectors import embedding_rows, read_vectors
 
 
 def test_the_crf_layer_against_brute_force():

@@ -12,9 +12,9 @@ from dravida.data.examples import Example, inputs_of, labels_of
 from dravida.data.splitting import cut
 from dravida.models.base import softmax
 from dravida.models.ngram.classifier import NgramClassifier
-from dravida.training import trainer
 from dravida.training.families.ngram import design_matrix
-from dravida.training.order import LikeLengthSampler
+from dravida.training.neural import trainer
+from dravida.training.neural.batch_order import LikeLengthSampler
 from dravida.training.sampling import resampled
 from dravida.training.svm import fit_svm
 
@@ -84,7 +84,7 @@ def test_seeds_folds_splits_and_refit():
     texts = [row["text"] for row in records(Path("out/predictions/cross_validation.jsonl").read_text())]
     assert sorted(texts) == sorted(row.input for rows in sample().splits.values() for row in rows)
     assert len(metrics["repeated_splits"]["splits"]["accuracy"]["values"]) == 2
-    assert dravida.load("out").provenance["training_examples"] == len(sample().train) + len(sample().validation)
+    assert dravida.load("out").provenance.training_examples == len(sample().train) + len(sample().validation)
     assert metrics["validation"]["accuracy"] == train(output_dir="plain")["validation"]["accuracy"]
 
 

@@ -16,10 +16,10 @@ from dravida.evaluation.predictions import Predictions
 from dravida.text.key import cross_script_key
 from dravida.text.respelling import respell, romanize
 from dravida.training.distillation import lessons
-from dravida.training.joint import _pooled
+from dravida.training.fit_cache import FitCache, FitRequest
+from dravida.training.neural.joint import _pooled
 from dravida.training.recipes import load_recipe
 from dravida.training.svm import fit_svm
-from dravida.training.workshop import Job, Workshop
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_no_held_out_text_reaches_a_student(tmp_path):
     held_out = [row.input for split in ("validation", "test") for row in data.splits.get(split, [])]
     Path("more.txt").write_text("\n".join([*map(str.upper, held_out), "puthu comment"]), encoding="utf-8")
     recipe = load_recipe("ngram").changed(settings={"teacher": "ngram", "unlabelled": ["more.txt"], "respell": 5})
-    found = lessons(Job(recipe, recipe.family_settings(), data, None, 0, tmp_path, Workshop(tmp_path)))
+    found = lessons(FitRequest(recipe, recipe.family_settings(), data, None, 0, tmp_path, FitCache(tmp_path)))
     assert found.texts[: len(data.train) + 1] == [*inputs_of(data.train), "puthu comment"]
     assert not {text.lower() for text in held_out} & {text.lower() for text in found.texts}
     assert found.weights.sum() == pytest.approx(len(data.train) + 1)

@@ -56,7 +56,7 @@ def wait_for_everyone() -> None:
         _state().wait_for_everyone()
 
 
-def shared_out(work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]) -> Sequence[Result]:
+def across_processes(work: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]) -> Sequence[Result]:
     """`work(items)`, with each process doing a share. All of them get every result, once and in order."""
     if process_count() == 1:
         return work(items)

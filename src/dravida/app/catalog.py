@@ -12,7 +12,7 @@ import yaml
 
 from dravida.errors import DravidaError, first_line
 from dravida.files import read_json
-from dravida.hub.loading import bundled_names, is_hub_id, load, model_folder
+from dravida.models.loading import bundled_names, is_hub_id, load, model_folder
 from dravida.processes import say
 
 LANGUAGES = {"Tamil": "ta", "Malayalam": "ml", "Kannada": "kn", "Tulu": "tcy", "Telugu": "te"}

@@ -8,8 +8,8 @@ import gradio as gr
 
 from dravida.app import poems, sentiment, tagging, uploads
 from dravida.app.catalog import ZERO_SHOT, Catalog
-from dravida.app.quick import missing_names, train_quick_models, trained_folders
-from dravida.app.shared import SESSION_SECONDS, telling, view
+from dravida.app.controls import SESSION_SECONDS, telling, view
+from dravida.app.starter_models import missing_names, train_quick_models, trained_folders
 from dravida.hub.cards import model_card
 
 _QUEUE_SIZE = 128
@@ -31,7 +31,7 @@ def _models_tab(catalog: Catalog, refreshes: list[Any]) -> None:
 
     def describe(name: str) -> tuple[str, str]:
         model = catalog.model(name)
-        return view("scores", model.metrics, model.provenance.get("source", {})), model_card(model, name).split(
+        return view("scores", model.metrics, model.provenance.source or {}), model_card(model, name).split(
             "\n---\n", 1
         )[1]
 

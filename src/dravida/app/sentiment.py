@@ -5,7 +5,7 @@ from typing import Any
 import gradio as gr
 
 from dravida.app.catalog import LANGUAGES, Catalog
-from dravida.app.shared import MAX_TYPED_CHARACTERS, EnsembleControls, checked_text, telling, view
+from dravida.app.controls import MAX_TYPED_CHARACTERS, EnsembleControls, checked_text, telling, view
 from dravida.errors import DravidaError
 
 # Model-written.

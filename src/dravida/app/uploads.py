@@ -8,14 +8,14 @@ from typing import Any
 
 import gradio as gr
 
+from dravida.api.labelling import Labelling
 from dravida.app.catalog import ZERO_SHOT, Catalog
-from dravida.app.shared import SESSION_SECONDS, telling, view
+from dravida.app.controls import SESSION_SECONDS, telling, view
 from dravida.data.columns import text_column
-from dravida.data.layout import ReadOptions, cell_text
-from dravida.data.tables import Table, open_parquet, parquet_size, read_table
-from dravida.data.writing import write_table
+from dravida.data.files.layout import ReadOptions, cell_text
+from dravida.data.files.tables import Table, open_parquet, parquet_size, read_table
+from dravida.data.files.writing import write_table
 from dravida.errors import DravidaError
-from dravida.prediction import Labelling
 
 MAX_UPLOAD_BYTES = 20 * 2**20
 MAX_ROWS = 200_000

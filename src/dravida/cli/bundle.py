@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from argparse import ArgumentParser
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +11,21 @@ from dravida.cli import main as dravida
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.sentiment import BY_LANGUAGE
 from dravida.data.examples import SPLITS, Dataset, Source
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.evaluation.results import Results
 from dravida.files import whole_folder
 from dravida.formatting import with_interval
 from dravida.hub.cards import model_card
 from dravida.hub.datasets import dataset_card
-from dravida.hub.folder import BUNDLED, write_model
-from dravida.hub.loading import load
 from dravida.models.cleaning import SPLITTER
+from dravida.models.folder import BUNDLED, write_model
+from dravida.models.loading import load
+from dravida.models.provenance import Provenance
 from dravida.models.router import Router
 from dravida.training.auxiliary import without_held_out
+from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import load_recipe
-from dravida.training.workshop import Workshop
 
 _RECIPE = "ngram-small"
 
@@ -48,30 +49,30 @@ def _pooled(corpora: dict[str, Dataset], by_language: bool) -> Dataset:
     return Dataset("classify", splits | {"train": without_held_out(splits["train"], list(corpora.values()))}, source)
 
 
-def _scored(model: Any, data: Dataset, workshop: Workshop) -> Any:
+def _scored(model: Any, data: Dataset, fits: FitCache) -> Any:
     results = Results("", data, None)
     for split in SPLITS[1:]:
-        results.add(split, workshop.predict(model, data.splits[split]))
+        results.add(split, fits.predict(model, data.splits[split]))
     model.metrics = results.metrics
     return model
 
 
 def _router(members: dict[str, Any], scratch: Path) -> Router:
     corpora = {language: from_name("classify", name, ReadOptions()) for language, name in BY_LANGUAGE.items()}
-    languages, workshop = replace(_pooled(corpora, by_language=True), metric="accuracy"), Workshop(scratch)
+    languages, fits = replace(_pooled(corpora, by_language=True), metric="accuracy"), FitCache(scratch)
     recipe = load_recipe(_RECIPE).with_option("respell", 0)  # romanising would hide the script, which is the best clue
-    identifier = _scored(workshop.fit(recipe, languages, 42).model, languages, workshop)
-    router = _scored(Router(identifier, members), _pooled(corpora, by_language=False), workshop)
-    router.provenance = {
-        "description": "Identifies each comment's language, and gives the answer of that language's sentiment model.",
-        "source": asdict(languages.source),
-        "command": "dravida bundle",
-        "notes": [
+    identifier = _scored(fits.fit(recipe, languages, 42).model, languages, fits)
+    router = _scored(Router(identifier, members), _pooled(corpora, by_language=False), fits)
+    router.provenance = Provenance(
+        description="Identifies each comment's language, and gives the answer of that language's sentiment model.",
+        source=languages.source,
+        command="dravida bundle",
+        notes=[
             "Its language identifier learnt which corpus a comment came from. Its test accuracy is "
             f"{with_interval(identifier.metrics['test'], 'accuracy')}.",
             f"Every text goes to one of {', '.join(BY_LANGUAGE)}, even if it is in another language.",
         ],
-    }
+    )
     return router
 
 

@@ -9,10 +9,10 @@ from dravida.cli.options import add_output_dir, add_publicity, add_reading, read
 from dravida.data.audit import audit
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import SPLITS, Dataset
+from dravida.data.files.tables import read_table
+from dravida.data.files.tagged import looks_tagged
 from dravida.data.loading import from_files, from_name
 from dravida.data.raters import agreement, ratings
-from dravida.data.tables import read_table
-from dravida.data.tagged import looks_tagged
 from dravida.errors import DravidaError, unknown
 from dravida.formatting import text_table
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from dravida.app.catalog import Catalog, names_in_config
-from dravida.app.quick import FOLDER, train_quick_models, trained_folders
+from dravida.app.starter_models import FOLDER, train_quick_models, trained_folders
 from dravida.processes import say
 
 

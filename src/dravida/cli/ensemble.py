@@ -1,20 +1,21 @@
 """`dravida ensemble`."""
 
 from argparse import ArgumentParser
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from dravida.cli.options import METRICS, add_output_dir, add_reading, check_spares_inputs, read_options
 from dravida.data.loading import for_model
 from dravida.errors import DravidaError
 from dravida.evaluation.results import Results
 from dravida.files import check_output_folder, whole_folder
-from dravida.hub.folder import write_model
-from dravida.hub.loading import load
 from dravida.models.ensemble import ensemble_of
+from dravida.models.folder import write_model
+from dravida.models.loading import load
+from dravida.models.provenance import Provenance
 from dravida.models.rules import RULES
 from dravida.training.families.ensemble import FITTED_STRATEGIES, Settings, build, needs_validation
+from dravida.training.fit_cache import FitCache
 from dravida.training.run import work_folder
-from dravida.training.workshop import Workshop
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:
@@ -44,35 +45,29 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
         raise DravidaError(
             "This ensemble is fitted on validation data. Pass --validation_file, or a --dataset with one."
         )
-    if (
-        needs_validation(settings)
-        and arguments.dataset
-        and any(member.provenance.get("refitted") for member in members)
-    ):
+    if needs_validation(settings) and arguments.dataset and any(member.provenance.refitted for member in members):
         raise DravidaError(
             "A member was refitted on the validation split. Pass a --validation_file that it has not seen."
         )
-    workshop = Workshop(work_folder(arguments.output_dir))
-    validation = [
-        workshop.predict(member, data.validation) for member in members if data and needs_validation(settings)
-    ]
+    fits = FitCache(work_folder(arguments.output_dir))
+    validation = [fits.predict(member, data.validation) for member in members if data and needs_validation(settings)]
     metric = arguments.metric or (data.metric if data else METRICS[0])
     model = build(members, settings, validation, metric)
     families = ", ".join(member.family for member in members)
-    model.provenance = {
-        "recipe": "ensemble",
-        "description": f"{len(members)} models ({families}) under `{arguments.strategy}`.",
-    }
+    model.provenance = Provenance(
+        recipe="ensemble",
+        description=f"{len(members)} models ({families}) under `{arguments.strategy}`.",
+    )
 
     results = None
     if data:
-        model.provenance["source"] = asdict(data.source)
+        model.provenance.source = data.source
         results = Results(f"{arguments.strategy} ensemble on {data.source.name}", replace(data, metric=metric), None)
         for split in [name for name in data.splits if name != "train"]:
-            results.add(split, workshop.predict(model, data.splits[split]))
+            results.add(split, fits.predict(model, data.splits[split]))
         model.metrics = results.metrics
-    elif "source" in members[0].provenance:
-        model.provenance["source"] = members[0].provenance["source"]
+    else:
+        model.provenance.source = members[0].provenance.source
     with whole_folder(arguments.output_dir, arguments.overwrite) as staged:
         write_model(model, staged)
         if results:

@@ -9,8 +9,8 @@ from dravida.errors import DravidaError
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.results import Results, fingerprints_in
 from dravida.files import check_output_folder, whole_folder
-from dravida.hub.folder import read_model
-from dravida.hub.loading import model_folder
+from dravida.models.folder import read_model
+from dravida.models.loading import model_folder
 from dravida.processes import is_main_process, say
 
 
@@ -35,8 +35,9 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     for note in data.notes:
         say(note)
     seen = fingerprints_in(folder)
-    if seen is None and "train" in data.splits and model.provenance.get("source", {}).get("name") == data.source.name:
-        learnt = data.train + (data.validation if model.provenance.get("refitted") else [])
+    source = model.provenance.source
+    if seen is None and "train" in data.splits and source and source.name == data.source.name:
+        learnt = data.train + (data.validation if model.provenance.refitted else [])
         seen = {row.fingerprint() for row in learnt}
     results = Results(f"{Path(arguments.model).resolve().name} on {Path(arguments.data).name}", data, seen)
     results.add(split, Predictions.of(model, data.splits[split]))

@@ -8,15 +8,15 @@ import numpy as np
 
 from dravida.cli.options import add_model, add_output_dir, add_reading, check_spares_inputs, read_options
 from dravida.data.examples import Example
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import for_model, from_name
 from dravida.errors import DravidaError
 from dravida.evaluation.metrics import headline
 from dravida.evaluation.predictions import Predictions
 from dravida.export.conversion import to_onnx
 from dravida.files import check_output_folder
-from dravida.hub.folder import read_model
-from dravida.hub.loading import model_folder
+from dravida.models.folder import read_model
+from dravida.models.loading import model_folder
 
 _MOST_EXAMPLES = 1_000
 
@@ -61,6 +61,6 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
         )
     if not is_acceptable:
         raise DravidaError(f"{finding} That is below --min_agreement, so nothing was saved.")
-    exported.provenance["notes"] = [*model.provenance.get("notes", []), finding]
+    exported.provenance.notes = [*model.provenance.notes, finding]
     exported.save_pretrained(arguments.output_dir, overwrite=arguments.overwrite)
     print(f"{finding}\nSaved to {arguments.output_dir}.")

@@ -49,7 +49,7 @@ def with_flags(recipes: list[Recipe], options: dict[str, Any]) -> list[Recipe]:
     for name, value in options.items():
         owners = [name in recipe.setting_names() for recipe in recipes]
         if not any(owners) and name not in ("steps", "sampling"):
-            from dravida.training.arguments import checked
+            from dravida.training.neural.arguments import checked
 
             checked({name: value}, also_known={name for recipe in recipes for name in recipe.setting_names()})
         recipes = [

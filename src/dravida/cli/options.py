@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.errors import DravidaError
 
 METRICS = ("macro_f1", "weighted_f1", "accuracy")

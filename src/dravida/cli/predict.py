@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from dravida.api.labelling import Labelling
 from dravida.cli.options import add_model, add_reading, input_file, read_options
+from dravida.data.files.tables import Batch, Table, naming_file, read_table, table_of
+from dravida.data.files.writing import write_table
 from dravida.data.names import named
-from dravida.data.tables import Batch, Table, naming_file, read_table, table_of
-from dravida.data.writing import write_table
 from dravida.errors import DravidaError, unknown
-from dravida.hub.loading import load
-from dravida.prediction import Labelling
+from dravida.models.loading import load
 from dravida.processes import is_main_process, process_count, say
 
 
@@ -33,7 +33,7 @@ def _corpus_split(arguments: Namespace) -> Table:
 
 def _file(model: Any, path: Path, arguments: Namespace) -> Table:
     if model.task == "tag":
-        from dravida.data.tagged import sentence_table
+        from dravida.data.files.tagged import sentence_table
 
         return sentence_table(path, read_options(arguments))
     return read_table(path, read_options(arguments))
@@ -42,8 +42,8 @@ def _file(model: Any, path: Path, arguments: Namespace) -> Table:
 def _submission(labelling: Labelling, dataset: str | None) -> Iterator[Batch]:
     from dravida.data.corpora import CORPORA
 
-    spellings = labelling.model.provenance.get("source", {}).get("spellings", {})
-    spellings = CORPORA[dataset].source.spellings if dataset in CORPORA else spellings
+    source = CORPORA[dataset].source if dataset in CORPORA else labelling.model.provenance.source
+    spellings = source.spellings if source else {}
     ids, done = named("id", labelling.table.columns), 0
     for batch in labelling:
         labels = [

@@ -4,13 +4,13 @@ import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 
-from dravida.app.quick import FOLDER, trained_folders
+from dravida.app.starter_models import FOLDER, trained_folders
 from dravida.cli.options import add_publicity
 from dravida.data.corpora import CORPORA
 from dravida.formatting import text_table
-from dravida.hub.loading import bundled_names, load
 from dravida.hub.push import check_can_push, upload
 from dravida.hub.space import build_space, check_checkout
+from dravida.models.loading import bundled_names, load
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 
 from dravida.cli.options import add_publicity
-from dravida.hub.loading import load
 from dravida.hub.push import check_can_push
+from dravida.models.loading import load
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:

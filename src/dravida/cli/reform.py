@@ -4,11 +4,11 @@ import sys
 from argparse import ArgumentParser
 
 from dravida.cli.options import input_file
-from dravida.data.tables import naming_file, open_text
+from dravida.data.files.tables import naming_file, open_text
 from dravida.errors import DravidaError
-from dravida.hub.loading import load
-from dravida.models.base import MAX_CHARACTERS
 from dravida.models.cleaning import SPLITTER
+from dravida.models.loading import load
+from dravida.text.limits import MAX_CHARACTERS
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:

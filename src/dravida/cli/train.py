@@ -23,10 +23,10 @@ from dravida.data.loading import from_files, from_name
 from dravida.errors import DravidaError, unknown
 from dravida.files import check_output_folder
 from dravida.processes import is_main_process, process_count, say
+from dravida.training.fit_cache import FitCache
+from dravida.training.recipe_sets import run_table
 from dravida.training.recipes import Recipe, load_recipe, recipe_names, tables
 from dravida.training.run import Plan, run, work_folder
-from dravida.training.table import run_table
-from dravida.training.workshop import Workshop
 
 _DEFAULTS = {"classify": ("ngram", "encoder", "sample"), "tag": ("crf", "tag-encoder", "sample-tags")}
 _EPILOG = (
@@ -107,7 +107,7 @@ def _push(model: Any, output_dir: Path, repo_id: str, arguments: Namespace) -> N
 
 def _say_duration(recipe: Recipe, data: Dataset, plan: Plan) -> None:
     if any(inner.family == "encoder" for inner in recipe.walk()):
-        minutes = import_module("dravida.training.duration").expected_minutes(recipe, data) * plan.fit_count()
+        minutes = import_module("dravida.training.neural.duration").expected_minutes(recipe, data) * plan.fit_count()
         minutes = max(1, round(minutes / process_count()))
         duration = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{minutes} minute{'s' * (minutes > 1)}"
         say(f"This will take about {duration} on this machine. If it is interrupted, the same command resumes it.")
@@ -151,21 +151,21 @@ def _train(task: str, parser: ArgumentParser, argv: list[str]) -> None:
         arguments.overwrite,
         command,
     )
-    workshop = Workshop(work_folder(output_dir))
+    fits = FitCache(work_folder(output_dir))
 
     if is_table:
-        table, is_complete = run_table(runs, output_dir, plan, workshop)
+        table, is_complete = run_table(runs, output_dir, plan, fits)
         if is_main_process():
             print(table)
         if not is_complete:
             raise DravidaError("Some recipes were not run. The same command again does only those.")
-        workshop.close()
+        fits.close()
         return
     check_output_folder(output_dir, arguments.overwrite)
     say(f"Training {recipe.name} on {data.source.name}: {len(data.train):,} examples, {len(data.labels)} labels.")
     _say_duration(recipe, data, plan)
-    model, results = run(recipe, data, output_dir, plan, workshop)
-    workshop.close()
+    model, results = run(recipe, data, output_dir, plan, fits)
+    fits.close()
     if is_main_process():
         print(f"{results.summary()}\nSaved to {output_dir}; the report is {output_dir / 'report.html'}.")
         if arguments.push_to_hub:

@@ -8,16 +8,16 @@ from dravida.cli.flags import parse_open_flags
 from dravida.cli.options import add_output_dir, add_reading, check_spares_inputs, read_options, unused_folder
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.sentiment import BY_LANGUAGE
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError
 from dravida.files import check_output_folder, whole_folder
 from dravida.models.encoder import save_transformer
 from dravida.processes import is_main_process, say, wait_for_everyone
-from dravida.training.adaptation import adapt
 from dravida.training.auxiliary import unlabelled_texts
+from dravida.training.fit_cache import FitCache, digest
+from dravida.training.neural.adaptation import adapt
 from dravida.training.run import work_folder
-from dravida.training.workshop import Workshop, digest
 
 _MOST_VALIDATION_TEXTS = 500
 
@@ -56,8 +56,8 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     held = max(1, min(_MOST_VALIDATION_TEXTS, len(texts) // 20))
     say(f"Adapting {arguments.model} on {len(texts) - held:,} distinct texts.")
 
-    workshop, training = Workshop(work_folder(output_dir)), parse_open_flags(rest)
-    folder = workshop.folder / digest(texts, arguments.model, arguments.max_length, arguments.layers, training)
+    fits, training = FitCache(work_folder(output_dir)), parse_open_flags(rest)
+    folder = fits.folder / digest(texts, arguments.model, arguments.max_length, arguments.layers, training)
     transformer, tokenizer = adapt(
         arguments.model,
         texts[held:],
@@ -73,4 +73,4 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
             save_transformer(transformer, tokenizer, staged)
         print(f"Saved to {output_dir}. Fine-tune it with --model {output_dir}.")
     wait_for_everyone()
-    workshop.close()
+    fits.close()

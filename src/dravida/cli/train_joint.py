@@ -13,10 +13,10 @@ from dravida.data.splitting import with_validation
 from dravida.errors import DravidaError
 from dravida.files import check_output_folder
 from dravida.processes import is_main_process, say
-from dravida.training.joint import fit_jointly
+from dravida.training.fit_cache import FitCache
+from dravida.training.neural.joint import fit_jointly
 from dravida.training.recipes import load_recipe
 from dravida.training.run import Plan, results_of, save_run, work_folder
-from dravida.training.workshop import Workshop
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:
@@ -52,17 +52,15 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
         for note in data.notes:
             say(f"{name}, {note}")
     plan = Plan(overwrite=arguments.overwrite, command=public_command(["dravida", "train", "joint"], argv))
-    workshop = Workshop(work_folder(arguments.output_dir))
-    models = fit_jointly(
-        recipe, [replace(data, metric=arguments.metric) for data in datasets], arguments.seed, workshop
-    )
+    fits = FitCache(work_folder(arguments.output_dir))
+    models = fit_jointly(recipe, [replace(data, metric=arguments.metric) for data in datasets], arguments.seed, fits)
     for model, data, folder in zip(models, datasets, folders):
-        model.provenance["notes"] = [
-            *model.provenance["notes"],
+        model.provenance.notes = [
+            *model.provenance.notes,
             f"Its encoder learnt from {', '.join(names)} together.",
         ]
-        results = results_of(recipe, data, workshop.predict_held_out(model, data))
+        results = results_of(recipe, data, fits.predict_held_out(model, data))
         save_run(model, recipe, results, folder, plan)
         if is_main_process():
             print(f"{results.summary()}\nSaved to {folder}.")
-    workshop.close()
+    fits.close()

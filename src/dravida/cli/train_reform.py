@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +11,12 @@ from dravida.cli.options import add_output_dir, check_spares_inputs, unused_fold
 from dravida.data.columns import asked_column
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import LOCAL_FILE, Source
-from dravida.data.layout import ReadOptions, cell_text
-from dravida.data.tables import naming_file, read_table
+from dravida.data.files.layout import ReadOptions, cell_text
+from dravida.data.files.tables import naming_file, read_table
 from dravida.errors import DravidaError
 from dravida.files import check_output_folder
 from dravida.formatting import text_table
+from dravida.models.provenance import Provenance
 from dravida.text.transliteration import TAMIL_WORD
 from dravida.training.splitter import Poem, train_splitter, word_f1
 
@@ -59,13 +60,13 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
         for split, poems in splits.items()
     }
     source = Source(LOCAL_FILE) if arguments.train_file else CORPORA["kuruntokai"].source
-    model.provenance = {
-        "recipe": "reform",
-        "description": "Splits classical Tamil verse from metrical feet (cīr) into words, undoing sandhi.",
-        "source": asdict(source) | {"caveat": ""},
-        "training_examples": len(train),
-        "command": public_command(["dravida", "train", "reform"], argv),
-    }
+    model.provenance = Provenance(
+        recipe="reform",
+        description="Splits classical Tamil verse from metrical feet (cīr) into words, undoing sandhi.",
+        source=replace(source, caveat=""),
+        training_examples=len(train),
+        command=public_command(["dravida", "train", "reform"], argv),
+    )
     model.save_pretrained(output_dir, overwrite=arguments.overwrite)
     rows = [
         [split, row["n"], *(f"{row[name]:.3f}" for name in ("word_f1", *baselines))]

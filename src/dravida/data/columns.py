@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dravida.data.layout import cell_text
+from dravida.data.files.layout import cell_text
 from dravida.data.names import column_key, label_key, named
 from dravida.errors import DravidaError, unknown
 

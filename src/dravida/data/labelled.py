@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from dravida.data import columns as choose
 from dravida.data.examples import Example
-from dravida.data.layout import ReadOptions, cell_text
+from dravida.data.files.layout import ReadOptions, cell_text
 from dravida.data.names import named
 from dravida.errors import DravidaError
-from dravida.models.base import MAX_CHARACTERS
+from dravida.text.limits import MAX_CHARACTERS
 
 
 def listed(numbers: list[int] | list[str], most: int = 5) -> str:

@@ -9,11 +9,11 @@ from typing import Any
 
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import LOCAL_FILE, SPLITS, Dataset, Source, labels_of
+from dravida.data.files.layout import ReadOptions
+from dravida.data.files.tables import naming_file, read_table
+from dravida.data.files.tagged import Numbered, read_tagged, tagged_sentences
 from dravida.data.labelled import labelled_texts, listed, usable
-from dravida.data.layout import ReadOptions
 from dravida.data.names import named
-from dravida.data.tables import naming_file, read_table
-from dravida.data.tagged import Numbered, read_tagged, tagged_sentences
 from dravida.errors import DravidaError, first_line, unknown
 
 NamedTables = dict[str, dict[str, list[Any]]]
@@ -139,9 +139,9 @@ def for_model(
     if Path(name).is_file() or (Path(name).suffix and name.count("/") != 1 and not Path(name).exists()):
         data = from_files(model.task, {file_split: Path(name)}, options)
     else:
-        source = model.provenance.get("source", {})
-        if source.get("name") == name:  # the view and task that it was trained on
-            asked = {key: getattr(options, key) or source.get(key) for key in ("text_column", "label_column")}
+        source = model.provenance.source
+        if source and source.name == name:  # the view and task that it was trained on
+            asked = {key: getattr(options, key) or getattr(source, key) for key in ("text_column", "label_column")}
             options = replace(options, **asked)
         data = from_name(model.task, name, options, labels_file)
     data = data.with_unified_labels(model.labels)

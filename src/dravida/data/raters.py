@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from dravida.data.columns import Columns
+from dravida.data.files.layout import ReadOptions, cell_text
+from dravida.data.files.tables import naming_file, read_table
 from dravida.data.labelled import listed, row_ids
-from dravida.data.layout import ReadOptions, cell_text
 from dravida.data.names import column_key, label_key, label_spellings, named
-from dravida.data.tables import naming_file, read_table
 from dravida.errors import DravidaError
 from dravida.processes import say
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from dravida.data.examples import Example, inputs_of, labels_of
 from dravida.errors import DravidaError
-from dravida.processes import shared_out
+from dravida.processes import across_processes
 
 
 def flat_probabilities(model: Any, inputs: list[Any]) -> np.ndarray:
     """A row for each text, or for each word of each sentence."""
-    rows = shared_out(model.predict_proba, inputs)
+    rows = across_processes(model.predict_proba, inputs)
     return np.concatenate(rows) if model.task == "tag" else np.asarray(rows)
 
 

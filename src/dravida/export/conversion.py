@@ -8,7 +8,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from dravida.data.examples import inputs_of
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError, first_line
 from dravida.export.quantizing import quantize
@@ -87,7 +87,7 @@ def _converted(model: Any) -> Any:
     else:
         return model
     exported.steps = model.steps + exported.steps
-    exported.splitter, exported.provenance = model.splitter, dict(model.provenance)
+    exported.splitter, exported.provenance = model.splitter, model.provenance.changed()
     return exported
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
+from dravida.data.examples import Source
 from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, score_rows
 
 _PIPELINE_TAGS = {"classify": "text-classification", "tag": "token-classification", "reform": "token-classification"}
@@ -54,14 +55,14 @@ def _scores(model: Any) -> list[str]:
     return [
         "## Scores",
         markdown_table(score_rows(model.metrics)),
-        "Ranges are 95% bootstrap intervals." + (refitted if model.provenance.get("refitted") else ""),
+        "Ranges are 95% bootstrap intervals." + (refitted if model.provenance.refitted else ""),
         markdown_table([[f"label ({detailed[0]})", "precision", "recall", "F1", "support"], *classes]),
     ]
 
 
-def data_sentence(source: dict[str, Any]) -> str:
-    credit = f" Credit: {markdown_text(source['credit'])}." if source.get("credit") else ""
-    return f"{credit} Licence: {markdown_text(source['licence'])}.".strip()
+def data_sentence(source: Source) -> str:
+    credit = f" Credit: {markdown_text(source.credit)}." if source.credit else ""
+    return f"{credit} Licence: {markdown_text(source.licence)}.".strip()
 
 
 def _fenced(language: str, code: str) -> str:
@@ -71,28 +72,28 @@ def _fenced(language: str, code: str) -> str:
 
 def model_card(model: Any, name: str | None = None) -> str:
     """`name` is what `dravida.load` knows the model by; with none, the snippet is for running inside its folder."""
-    about, source = model.provenance, model.provenance.get("source", {})
-    title = name or about.get("recipe", model.family)
+    about, source = model.provenance, model.provenance.source
+    title = name or about.recipe or model.family
     header = ModelCardData(
-        language=list(source.get("languages", [])) or None,
+        language=list(source.languages) if source and source.languages else None,
         library_name="transformers" if model.family == "encoder" and model.network.head is None else "dravida",
         pipeline_tag=_PIPELINE_TAGS[model.task],
         tags=["dravida", model.family],
-        base_model=about.get("base_model"),
+        base_model=about.base_model,
         model_name=title,
-        eval_results=(source and _eval_results(model, source["name"])) or None,
+        eval_results=(source and _eval_results(model, source.name)) or None,
     )
-    sections = [f"# {markdown_text(title)}", markdown_text(about.get("description", ""))]
+    sections = [f"# {markdown_text(title)}", markdown_text(about.description)]
     if model.labels and model.task != "reform":
         sections.append(f"Labels: {markdown_text(', '.join(model.labels))}.")
     usage = f"import dravida\n\nmodel = dravida.load({json.dumps(name or '.')})\n{_USAGE[model.task]}"
-    sections += ["## Use", _fenced("python", usage), *_scores(model), markdown_text(source.get("caveat", ""))]
+    sections += ["## Use", _fenced("python", usage), *_scores(model), markdown_text(source.caveat if source else "")]
     if source:
-        base = f", starting from {markdown_text(about['base_model'])}" if about.get("base_model") else ""
-        size = f"{about['training_examples']:,} examples of " if "training_examples" in about else ""
-        sections += ["## Training", f"Trained on {size}{markdown_text(source['name'])}{base}. {data_sentence(source)}"]
-    if about.get("command"):
-        sections.append(_fenced("sh", about["command"]))
-    limits = [_LIMITS[model.task], "Expect lower scores on text from another source.", *about.get("notes", [])]
+        base = f", starting from {markdown_text(about.base_model)}" if about.base_model else ""
+        size = f"{about.training_examples:,} examples of " if about.training_examples else ""
+        sections += ["## Training", f"Trained on {size}{markdown_text(source.name)}{base}. {data_sentence(source)}"]
+    if about.command:
+        sections.append(_fenced("sh", about.command))
+    limits = [_LIMITS[model.task], "Expect lower scores on text from another source.", *about.notes]
     sections += ["## Limits", "\n".join(f"- {markdown_text(limit)}" for limit in limits)]
     return str(ModelCard(f"---\n{header.to_yaml()}\n---\n\n" + "\n\n".join(filter(None, sections)) + "\n"))

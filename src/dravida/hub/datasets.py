@@ -1,6 +1,5 @@
 """A registered corpus as Parquet files with typed features and a card."""
 
-from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -52,7 +51,7 @@ def dataset_card(corpus: Corpus, tables: Tables, location: str | None = None) ->
         markdown_table([["split", "rows"], *sizes]),
         markdown_table([["column", "values"], *columns]),
         f"```python\nimport datasets\n\ncorpus = datasets.load_dataset({location or '.'!r})\n```",
-        f"{data_sentence(asdict(source))} Built by `dravida data build {source.name}`.",
+        f"{data_sentence(source)} Built by `dravida data build {source.name}`.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
 

@@ -11,7 +11,7 @@ from huggingface_hub.utils import validate_repo_id
 
 from dravida.errors import DravidaError, first_line
 from dravida.hub.cards import model_card
-from dravida.hub.folder import write_model
+from dravida.models.folder import write_model
 
 # What an earlier model of another family may have left in the repository.
 _STALE_MODEL_FILES = ["*.safetensors", "*.skops", "*.onnx", "member-*/*", "identifier/*", "sentiment-*/*"]

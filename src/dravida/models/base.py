@@ -12,12 +12,13 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from dravida.errors import DravidaError
+from dravida.models.provenance import Provenance
+from dravida.text.limits import MAX_CHARACTERS
 
 Task = Literal["classify", "tag", "reform"]
 Config = dict[str, Any]
 Contributions = list[tuple[str, float]]
 
-MAX_CHARACTERS = 20_000
 # An explanation costs one prediction a word, so longer texts are explained in runs of words.
 _MAX_OCCLUSIONS = 128
 _BLANKED_WORD = "·"
@@ -33,7 +34,7 @@ class Model(ABC):
         self.labels = list(labels)
         self.steps: list[str] = []
         self.splitter: Any = None  # for the `reform` step
-        self.provenance: dict[str, Any] = {}  # how it was trained: the card is written from this
+        self.provenance = Provenance()
         self.metrics: dict[str, Any] = {}
 
     @abstractmethod
@@ -50,7 +51,7 @@ class Model(ABC):
 
     def save_pretrained(self, folder: str | Path, *, overwrite: bool = False) -> None:
         from dravida.files import whole_folder
-        from dravida.hub.folder import write_model
+        from dravida.models.folder import write_model
 
         with whole_folder(Path(folder), overwrite) as staged:
             write_model(self, staged)

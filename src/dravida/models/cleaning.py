@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from dravida.hub.loading import load
+from dravida.models.loading import load
 
 SPLITTER = "reform-tamil"
 

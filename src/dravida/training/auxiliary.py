@@ -7,12 +7,12 @@ import regex
 from dravida.data.columns import text_column
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import Dataset, Example, labels_of
-from dravida.data.layout import ReadOptions, cell_text
+from dravida.data.files.layout import ReadOptions, cell_text
+from dravida.data.files.tables import read_table
 from dravida.data.loading import dataset_tables, from_file_or_name
-from dravida.data.tables import read_table
 from dravida.errors import DravidaError
 from dravida.models.cleaning import cleaner
-from dravida.training.workshop import Job
+from dravida.training.fit_cache import FitRequest
 
 
 def held_out_fingerprints(datasets: list[Dataset]) -> set[int]:
@@ -34,23 +34,23 @@ def unlabelled_texts(name: str, targets: list[Dataset], options: ReadOptions | N
     return without_held_out([Example(text, "", "") for text in texts if text.strip()], targets)
 
 
-def auxiliary_examples(job: Job, name: str, scripts: list[str]) -> list[Example]:
+def auxiliary_examples(request: FitRequest, name: str, scripts: list[str]) -> list[Example]:
     """A corpus's training split, cleaned as the target is, and without any text that the target holds out."""
-    examples = from_file_or_name(name, ReadOptions()).with_unified_labels(job.data.labels).train
-    if foreign := set(labels_of(examples)) - set(job.data.labels):
+    examples = from_file_or_name(name, ReadOptions()).with_unified_labels(request.data.labels).train
+    if foreign := set(labels_of(examples)) - set(request.data.labels):
         raise DravidaError(
             f"The auxiliary corpus {name} has labels that the target lacks: {', '.join(sorted(foreign))}. "
-            f"The target has: {', '.join(job.data.labels)}."
+            f"The target has: {', '.join(request.data.labels)}."
         )
     if scripts:
         wanted = regex.compile("|".join(rf"\p{{{script}}}" for script in scripts))
         examples = [example for example in examples if wanted.search(example.input)]
-    clean = cleaner(job.recipe.steps)
+    clean = cleaner(request.recipe.steps)
     cleaned = [example.changed(input=clean(example.input)) for example in examples]
-    kept = without_held_out(cleaned, [job.data])
+    kept = without_held_out(cleaned, [request.data])
     if not kept:
         raise DravidaError(f"The auxiliary corpus {name} has no usable rows.")
-    job.note(
+    request.note(
         f"Auxiliary corpus {Path(name).name}: {len(kept):,} rows; {len(cleaned) - len(kept)} held-out texts removed."
     )
     return kept

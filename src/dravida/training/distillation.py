@@ -9,14 +9,14 @@ import numpy as np
 
 from dravida.data.examples import Example, inputs_of
 from dravida.errors import DravidaError
-from dravida.hub.loading import load
-from dravida.models.base import MAX_CHARACTERS
 from dravida.models.cleaning import cleaner
 from dravida.models.ensemble import columns_by_name
+from dravida.models.loading import load
+from dravida.text.limits import MAX_CHARACTERS
 from dravida.text.respelling import respell
 from dravida.training.auxiliary import held_out_fingerprints, unlabelled_texts
+from dravida.training.fit_cache import FitRequest
 from dravida.training.recipes import Options, load_recipe, recipe_names
-from dravida.training.workshop import Job
 
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -38,13 +38,13 @@ class Lessons(NamedTuple):
     origins: np.ndarray  # the training row that each came from, or -1
 
 
-def _teacher(job: Job) -> Any:
-    name = job.settings.teacher
+def _teacher(request: FitRequest) -> Any:
+    name = request.settings.teacher
     if name in recipe_names() and not Path(name, "config.json").is_file():
-        teacher = job.workshop.fit(load_recipe(name), job.data, job.seed).model
+        teacher = request.fits.fit(load_recipe(name), request.data, request.seed).model
     else:
         teacher = load(name)
-        if job.data.is_resplit or (teacher.provenance.get("refitted") and job.data.validation):
+        if request.data.is_resplit or (teacher.provenance.refitted and request.data.validation):
             raise DravidaError(
                 f"The teacher {name} may have learnt the rows held out here. Name a recipe as --teacher."
             )
@@ -53,31 +53,31 @@ def _teacher(job: Job) -> Any:
     return teacher
 
 
-def _unlabelled(job: Job) -> list[Example]:
-    rows = [row for name in job.settings.unlabelled for row in unlabelled_texts(name, [job.data])]
-    clean = cleaner(job.recipe.steps) if job.recipe.steps else str
+def _unlabelled(request: FitRequest) -> list[Example]:
+    rows = [row for name in request.settings.unlabelled for row in unlabelled_texts(name, [request.data])]
+    clean = cleaner(request.recipe.steps) if request.recipe.steps else str
     cleaned = (row.changed(input=clean(row.input)) for row in rows if len(row.input) <= MAX_CHARACTERS)
-    taken = {row.fingerprint() for rows in job.data.splits.values() for row in rows}
+    taken = {row.fingerprint() for rows in request.data.splits.values() for row in rows}
     new = [row for fingerprint, row in {row.fingerprint(): row for row in cleaned}.items() if fingerprint not in taken]
-    if job.settings.unlabelled:
-        job.note(f"Unlabelled text: {len(new):,} new texts, of {len(rows):,}.")
+    if request.settings.unlabelled:
+        request.note(f"Unlabelled text: {len(new):,} new texts, of {len(rows):,}.")
     return new
 
 
-def _taught(job: Job, own: Lessons) -> Lessons:
-    teacher, more = _teacher(job), _unlabelled(job)
-    columns = columns_by_name(job.data.labels, teacher.labels)
-    targets = job.workshop.predict(teacher, job.data.train + more).probabilities[:, columns]
-    targets[: len(own.texts)] += (1 - job.settings.teacher_share) * (own.targets - targets[: len(own.texts)])
-    weights = np.append(own.weights, np.full(len(more), job.settings.unlabelled_weight))
+def _taught(request: FitRequest, own: Lessons) -> Lessons:
+    teacher, more = _teacher(request), _unlabelled(request)
+    columns = columns_by_name(request.data.labels, teacher.labels)
+    targets = request.fits.predict(teacher, request.data.train + more).probabilities[:, columns]
+    targets[: len(own.texts)] += (1 - request.settings.teacher_share) * (own.targets - targets[: len(own.texts)])
+    weights = np.append(own.weights, np.full(len(more), request.settings.unlabelled_weight))
     return Lessons(own.texts + inputs_of(more), targets, weights, np.append(own.origins, np.full(len(more), -1)))
 
 
-def with_respellings(job: Job, originals: list[str]) -> tuple[list[str], list[int]]:
+def with_respellings(request: FitRequest, originals: list[str]) -> tuple[list[str], list[int]]:
     """The texts and then their copies, with the position of each one's original. No copy is a held-out text."""
-    generator, held_out = random.Random(job.seed), held_out_fingerprints([job.data])
+    generator, held_out = random.Random(request.seed), held_out_fingerprints([request.data])
     texts, sources = list(originals), list(range(len(originals)))
-    for source, text in list(enumerate(originals)) * job.settings.respell:
+    for source, text in list(enumerate(originals)) * request.settings.respell:
         copy = respell(text, generator)
         if Example(copy, "", "").fingerprint() not in held_out:
             texts.append(copy)
@@ -85,18 +85,18 @@ def with_respellings(job: Job, originals: list[str]) -> tuple[list[str], list[in
     return texts, sources
 
 
-def _with_copies(job: Job, lessons: Lessons) -> Lessons:
+def _with_copies(request: FitRequest, lessons: Lessons) -> Lessons:
     """A text and its copies share its target, and between them its weight."""
-    texts, sources = with_respellings(job, lessons.texts)
+    texts, sources = with_respellings(request, lessons.texts)
     shares = lessons.weights / np.bincount(sources)
     return Lessons(texts, lessons.targets[sources], shares[sources], lessons.origins[sources])
 
 
-def lessons(job: Job) -> Lessons:
-    train, settings = job.data.train, job.settings
+def lessons(request: FitRequest) -> Lessons:
+    train, settings = request.data.train, request.settings
     if settings.unlabelled and not settings.teacher:
         raise DravidaError("--unlabelled text needs a --teacher to label it. For self-training, pass --teacher ngram.")
-    certain = np.eye(len(job.data.labels))[job.targets(train)]
+    certain = np.eye(len(request.data.labels))[request.targets(train)]
     found = Lessons(inputs_of(train), certain, np.ones(len(train)), np.arange(len(train)))
-    found = _taught(job, found) if settings.teacher else found
-    return _with_copies(job, found) if settings.respell else found
+    found = _taught(request, found) if settings.teacher else found
+    return _with_copies(request, found) if settings.respell else found

@@ -1,7 +1,7 @@
 """One training run: fit, score, repeat over seeds and folds if asked, and write the model folder."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,10 @@ from dravida.evaluation.predictions import Predictions, pooled
 from dravida.evaluation.results import Results
 from dravida.evaluation.statistics import spread
 from dravida.files import whole_folder
-from dravida.hub.folder import write_model
+from dravida.models.folder import write_model
 from dravida.processes import is_main_process, say, wait_for_everyone
+from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import Recipe
-from dravida.training.workshop import Workshop
 
 
 @dataclass(frozen=True)
@@ -38,50 +38,46 @@ def work_folder(output_dir: Path) -> Path:
     return output_dir.resolve().with_name(f"{output_dir.resolve().name}.partial")
 
 
-def _final(
-    workshop: Workshop, recipe: Recipe, data: Dataset, seed: int, refit: bool
-) -> tuple[Any, dict[str, Predictions]]:
+def _final(fits: FitCache, recipe: Recipe, data: Dataset, seed: int, refit: bool) -> tuple[Any, dict[str, Predictions]]:
     """The model to keep and its predictions. After a refit, those on validation are still the first model's."""
-    first = workshop.fit(recipe, data, seed)
+    first = fits.fit(recipe, data, seed)
     if not refit:
-        return first.model, workshop.predict_held_out(first.model, data)
+        return first.model, fits.predict_held_out(first.model, data)
     rest = {name: rows for name, rows in data.splits.items() if name not in ("train", "validation")}
     everything = data.with_splits(train=data.train + data.validation, **rest)
-    model = workshop.fit(first.recipe, everything, seed).model
-    validation = workshop.predict(first.model, data.validation)
-    return model, {"validation": validation} | workshop.predict_held_out(model, everything)
+    model = fits.fit(first.recipe, everything, seed).model
+    validation = fits.predict(first.model, data.validation)
+    return model, {"validation": validation} | fits.predict_held_out(model, everything)
 
 
-def _tests_of(
-    workshop: Workshop, recipe: Recipe, datasets: Iterable[Dataset], plan: Plan, name: str
-) -> list[Predictions]:
+def _tests_of(fits: FitCache, recipe: Recipe, datasets: Iterable[Dataset], plan: Plan, name: str) -> list[Predictions]:
     parts = []
     for number, data in enumerate(datasets, 1):
-        parts.append(_final(workshop, recipe, data, plan.seed, plan.refit)[1]["test"])
+        parts.append(_final(fits, recipe, data, plan.seed, plan.refit)[1]["test"])
         say(f"{name} {number}: {data.metric} {headline(parts[-1])[data.metric]:.4f}")
-        workshop.forget()
+        fits.forget()
     return parts
 
 
-def _add_repeats(results: Results, workshop: Workshop, recipe: Recipe, plan: Plan) -> None:
+def _add_repeats(results: Results, fits: FitCache, recipe: Recipe, plan: Plan) -> None:
     data = results.data
     if plan.seeds > 1:
         seeds = list(range(plan.seed, plan.seed + plan.seeds))
         runs = {split: [headline(predictions)] for split, predictions in results.predictions.items()}
         for seed in seeds[1:]:
             say(f"seed {seed}")
-            workshop.forget()
-            for split, predictions in _final(workshop, recipe, data, seed, plan.refit)[1].items():
+            fits.forget()
+            for split, predictions in _final(fits, recipe, data, seed, plan.refit)[1].items():
                 runs[split].append(headline(predictions))
         for split, scores in runs.items():
             results.metrics[split]["seeds"] = spread(scores, seeds=seeds)
     if plan.folds:
-        parts = _tests_of(workshop, recipe, cross_validation(data, plan.folds), plan, "fold")
+        parts = _tests_of(fits, recipe, cross_validation(data, plan.folds), plan, "fold")
         results.add("cross_validation", pooled(parts), is_own_split=False)
         results.metrics["cross_validation"]["folds"] = spread(list(map(headline, parts)))
     if plan.splits:
         # Their test sets overlap, so pooling them would give intervals that are too narrow.
-        parts = _tests_of(workshop, recipe, repeated_splits(data, plan.splits), plan, "split")
+        parts = _tests_of(fits, recipe, repeated_splits(data, plan.splits), plan, "split")
         summary = spread(list(map(headline, parts)))
         means = {name: summary[name]["mean"] for name in METRICS}
         results.metrics["repeated_splits"] = {"n": len(parts[0].gold), **means, "splits": summary}
@@ -100,28 +96,28 @@ def results_of(recipe: Recipe, data: Dataset, predictions: dict[str, Predictions
 def save_run(model: Any, recipe: Recipe, results: Results, output_dir: Path, plan: Plan) -> None:
     data = results.data
     model.metrics = results.metrics
-    model.provenance |= {
-        "recipe": recipe.name,
-        "description": recipe.description,
-        "source": asdict(data.source),
-        "training_examples": len(data.train) + plan.refit * len(data.validation),
-        "refitted": plan.refit,
-        "command": plan.command,
-    }
+    model.provenance = model.provenance.changed(
+        recipe=recipe.name,
+        description=recipe.description,
+        source=data.source,
+        training_examples=len(data.train) + plan.refit * len(data.validation),
+        refitted=plan.refit,
+        command=plan.command,
+    )
     if is_main_process():
         with whole_folder(output_dir, plan.overwrite) as staged:
             write_model(model, staged)
-            results.write(staged, model.provenance.get("notes", []))
+            results.write(staged, model.provenance.notes)
     wait_for_everyone()
 
 
-def run(recipe: Recipe, data: Dataset, output_dir: Path, plan: Plan, workshop: Workshop) -> tuple[Any, Results]:
+def run(recipe: Recipe, data: Dataset, output_dir: Path, plan: Plan, fits: FitCache) -> tuple[Any, Results]:
     """The saved model is that of the first seed on the dataset's own split; repeats only add to its scores."""
     if plan.seeds < 1 or plan.folds == 1 or plan.splits == 1 or min(plan.folds, plan.splits) < 0:
         raise DravidaError("--seeds must be at least 1, and --folds and --splits at least 2.")
     data = with_validation(data)
-    model, predictions = _final(workshop, recipe, data, plan.seed, plan.refit)
+    model, predictions = _final(fits, recipe, data, plan.seed, plan.refit)
     results = results_of(recipe, data, predictions, plan.refit)
-    _add_repeats(results, workshop, recipe, plan)
+    _add_repeats(results, fits, recipe, plan)
     save_run(model, recipe, results, output_dir, plan)
     return model, results

@@ -5,9 +5,9 @@ from pathlib import Path
 from dravida.data.corpora.corpus import Corpus, Tables
 from dravida.data.corpora.tagging import as_tables
 from dravida.data.examples import Example, Source, inputs_of, labels_of
-from dravida.data.layout import ReadOptions
+from dravida.data.files.layout import ReadOptions
+from dravida.data.files.tables import read_table
 from dravida.data.splitting import cut
-from dravida.data.tables import read_table
 
 _CAVEAT = "The sample is model-written and model-labelled. Its scores mean nothing."
 

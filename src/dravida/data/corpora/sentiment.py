@@ -5,11 +5,11 @@ from typing import Any
 
 from dravida.data.corpora.corpus import Corpus, Tables, corpus_file
 from dravida.data.examples import Example, Source
+from dravida.data.files.layout import ReadOptions
+from dravida.data.files.tables import read_table
 from dravida.data.labelled import row_ids
-from dravida.data.layout import ReadOptions
 from dravida.data.names import SENTIMENT_SPELLINGS, label_key, named
 from dravida.data.splitting import VALIDATION_SHARE, cut
-from dravida.data.tables import read_table
 
 BY_LANGUAGE = {name: f"fire2021-{name}" for name in ("tamil", "malayalam", "kannada")} | {"tulu": "tulu2025"}
 _LABELS = ("positive", "negative", "neutral", "mixed", "other_language")

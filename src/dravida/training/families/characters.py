@@ -12,8 +12,8 @@ from dravida.errors import DravidaError
 from dravida.models.characters import Architecture, CharacterClassifier
 from dravida.text.respelling import romanize
 from dravida.training.distillation import with_respellings
-from dravida.training.supervised import NetworkSettings, labelled_items, train_network
-from dravida.training.workshop import Fitted, Job
+from dravida.training.fit_cache import FitRequest, Fitted
+from dravida.training.neural.fitting import NetworkSettings, labelled_items, train_network
 
 Size = Annotated[int, msgspec.Meta(gt=0)]
 
@@ -42,17 +42,21 @@ def default_epochs(example_count: int) -> int:
     return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 30)
 
 
-def fit(job: Job) -> Fitted:
-    if job.data.task != "classify":
+def fit(request: FitRequest) -> Fitted:
+    if request.data.task != "classify":
         raise DravidaError("The character network classifies texts. To tag words, use --model crf.")
-    transformers.set_seed(job.seed)
-    shape = Architecture(**{name: getattr(job.settings, name) for name in Architecture.__struct_fields__})
-    texts, sources = with_respellings(job, inputs_of(job.data.train))
-    romanized, count = list(map(romanize, texts)), len(job.data.train)
+    transformers.set_seed(request.seed)
+    shape = Architecture(**{name: getattr(request.settings, name) for name in Architecture.__struct_fields__})
+    texts, sources = with_respellings(request, inputs_of(request.data.train))
+    romanized, count = list(map(romanize, texts)), len(request.data.train)
     vocabulary = [character for character, _ in Counter("".join(romanized)).most_common()]
-    model = CharacterClassifier(job.data.labels, vocabulary, shape)
+    model = CharacterClassifier(request.data.labels, vocabulary, shape)
     if cut := sum(len(text) > shape.max_characters for text in romanized[:count]):
-        job.note(f"Cut {cut:,} of the training texts to {shape.max_characters:,} characters for the character network.")
-    train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
+        request.note(
+            f"Cut {cut:,} of the training texts to {shape.max_characters:,} characters for the character network."
+        )
+    train, validation = (labelled_items(request, model, rows) for rows in (request.data.train, request.data.validation))
     train += [train[source] | item for source, item in zip(sources[count:], model.encode(texts[count:]))]
-    return train_network(job, model, train, validation, _DEFAULTS | {"num_train_epochs": default_epochs(len(train))})
+    return train_network(
+        request, model, train, validation, _DEFAULTS | {"num_train_epochs": default_epochs(len(train))}
+    )

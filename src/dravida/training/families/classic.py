@@ -20,9 +20,9 @@ from sklearn.tree import DecisionTreeClassifier
 from dravida.data.examples import inputs_of
 from dravida.errors import DravidaError, first_line, unknown
 from dravida.models.classic import ClassicClassifier, as_input, vectorizer
+from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.recipes import Options
 from dravida.training.sampling import ClassWeights, class_weights
-from dravida.training.workshop import Fitted, Job
 
 _ESTIMATORS: dict[str, tuple[Any, dict[str, Any]]] = {
     "logistic_regression": (LogisticRegression, {"max_iter": 1000}),
@@ -58,18 +58,18 @@ def _platt_splits(targets: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.n
     return list(folds.split(targets, targets))
 
 
-def _fitted_estimator(job: Job, features: Any, targets: np.ndarray) -> Any:
-    settings = job.settings
+def _fitted_estimator(request: FitRequest, features: Any, targets: np.ndarray) -> Any:
+    settings = request.settings
     if settings.estimator not in _ESTIMATORS:
         raise unknown("estimator", settings.estimator, _ESTIMATORS)
     kind, defaults = _ESTIMATORS[settings.estimator]
     estimator = kind(**defaults | settings.parameters)
     if "random_state" in estimator.get_params():
-        estimator.set_params(random_state=job.seed)
-    weights = class_weights(targets, len(job.data.labels), settings.class_weights)[targets]
+        estimator.set_params(random_state=request.seed)
+    weights = class_weights(targets, len(request.data.labels), settings.class_weights)[targets]
     if settings.estimator == "svm":
         # LinearSVC and a sigmoid, because SVC(probability=True) takes a hundred times as long.
-        platt = CalibratedClassifierCV(estimator, cv=_platt_splits(targets, job.seed), ensemble=False)
+        platt = CalibratedClassifierCV(estimator, cv=_platt_splits(targets, request.seed), ensemble=False)
         with config_context(enable_metadata_routing=True):
             estimator.set_fit_request(sample_weight=False)
             platt.fit(features, targets, sample_weight=weights)
@@ -101,13 +101,13 @@ def _fitted_features(settings: Settings, texts: list[str], targets: np.ndarray) 
     return features, matrix
 
 
-def fit(job: Job) -> Fitted:
-    targets = job.targets(job.data.train)
+def fit(request: FitRequest) -> Fitted:
+    targets = request.targets(request.data.train)
     try:
-        features, matrix = _fitted_features(job.settings, inputs_of(job.data.train), targets)
-        estimator = _fitted_estimator(job, matrix, targets)
+        features, matrix = _fitted_features(request.settings, inputs_of(request.data.train), targets)
+        estimator = _fitted_estimator(request, matrix, targets)
     except DravidaError:
         raise
     except (ValueError, TypeError) as error:
-        raise DravidaError(f"scikit-learn could not fit {job.recipe.name}: {first_line(error)}") from error
-    return Fitted(ClassicClassifier(job.data.labels, features, estimator), job.recipe)
+        raise DravidaError(f"scikit-learn could not fit {request.recipe.name}: {first_line(error)}") from error
+    return Fitted(ClassicClassifier(request.data.labels, features, estimator), request.recipe)

@@ -11,16 +11,16 @@ import numpy as np
 import pycrfsuite
 
 from dravida.data.examples import Example, inputs_of
-from dravida.data.layout import ReadOptions, cell_text
+from dravida.data.files.layout import ReadOptions, cell_text
+from dravida.data.files.tables import read_table
 from dravida.data.splitting import fold_numbers
-from dravida.data.tables import read_table
 from dravida.errors import DravidaError
-from dravida.hub.loading import load
 from dravida.models.crf import CrfTagger
 from dravida.models.crf_features import OFFSETS, FeatureSet, lookup_form, sentence_features
+from dravida.models.loading import load
+from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.recipes import Options, load_recipe
 from dravida.training.sampling import one_draw
-from dravida.training.workshop import Fitted, Job
 
 _LANGUAGE_FOLDS = 3
 _GAZETTEER_LEAST_COUNT, _GAZETTEER_LEAST_SHARE = 3, 0.8
@@ -58,33 +58,35 @@ def _gazetteer(source: str | None, train: list[Example]) -> dict[str, str]:
     }
 
 
-def _identifier(job: Job, train: list[Example]) -> Any:
-    if job.settings.identifier:
-        identifier = load(job.settings.identifier)
+def _identifier(request: FitRequest, train: list[Example]) -> Any:
+    if request.settings.identifier:
+        identifier = load(request.settings.identifier)
         if identifier.task != "tag":
-            raise DravidaError(f"--identifier must be a tagger, and {job.settings.identifier} is not.")
+            raise DravidaError(f"--identifier must be a tagger, and {request.settings.identifier} is not.")
         return identifier
-    if not job.settings.languages:
+    if not request.settings.languages:
         return None
-    identifier = _learnt_identifier(job, train)
+    identifier = _learnt_identifier(request, train)
     if identifier is None:
-        job.note("The data has no language column, so the CRF does without language features.")
+        request.note("The data has no language column, so the CRF does without language features.")
     return identifier
 
 
-def _learnt_identifier(job: Job, train: list[Example], spellings: Sequence[str] = ()) -> Any:
+def _learnt_identifier(request: FitRequest, train: list[Example], spellings: Sequence[str] = ()) -> Any:
     sentences = [example.changed(label=example.languages, languages=None) for example in train if example.languages]
-    data = replace(job.data, splits={"train": sentences}).with_unified_labels(spellings)
-    return job.workshop.fit(load_recipe("language-identifier"), data, job.seed).model if len(data.labels) > 1 else None
+    data = replace(request.data, splits={"train": sentences}).with_unified_labels(spellings)
+    return (
+        request.fits.fit(load_recipe("language-identifier"), data, request.seed).model if len(data.labels) > 1 else None
+    )
 
 
-def _training_languages(job: Job, train: list[Example], identifier: Any) -> dict[int, list[str]]:
+def _training_languages(request: FitRequest, train: list[Example], identifier: Any) -> dict[int, list[str]]:
     """By each example's `id()`. An identifier that has learnt a sentence is far surer of it than of a new one."""
     languages: dict[int, list[str]] = {}
-    folds = fold_numbers(train, _LANGUAGE_FOLDS, job.seed)
+    folds = fold_numbers(train, _LANGUAGE_FOLDS, request.seed)
     for fold in range(_LANGUAGE_FOLDS):
         held, rest = ([row for row, at in zip(train, folds) if (at == fold) == is_held] for is_held in (True, False))
-        stranger = None if job.settings.identifier else _learnt_identifier(job, rest, identifier.labels)
+        stranger = None if request.settings.identifier else _learnt_identifier(request, rest, identifier.labels)
         languages.update(zip(map(id, held), (stranger or identifier).predict(inputs_of(held))))
     return languages
 
@@ -109,13 +111,13 @@ def _train(sequences: Any, settings: Settings) -> Any:
             return tagger.info()
 
 
-def fit(job: Job) -> Fitted:
-    settings, labels = job.settings, job.data.labels
-    distinct = list({id(example): example for example in job.data.train}.values())
+def fit(request: FitRequest) -> Fitted:
+    settings, labels = request.settings, request.data.labels
+    distinct = list({id(example): example for example in request.data.train}.values())
     kinds = FeatureSet(settings.structure, settings.subwords)
-    gazetteer, identifier = _gazetteer(settings.gazetteer, distinct), _identifier(job, distinct)
-    train = one_draw(job.data.train, job.odds, job.seed)
-    languages = _training_languages(job, distinct, identifier) if identifier else {}
+    gazetteer, identifier = _gazetteer(settings.gazetteer, distinct), _identifier(request, distinct)
+    train = one_draw(request.data.train, request.odds, request.seed)
+    languages = _training_languages(request, distinct, identifier) if identifier else {}
 
     # CRFsuite sees numbers only: its model dump cannot carry arbitrary words.
     numbers: dict[tuple[int, str], str] = {}
@@ -142,4 +144,4 @@ def fit(job: Job) -> Fitted:
     transitions = np.zeros((len(labels), len(labels)))
     for (before, after), weight in learnt.transitions.items():
         transitions[int(before), int(after)] = weight
-    return Fitted(CrfTagger(labels, names, weights, transitions, kinds, gazetteer, identifier), job.recipe)
+    return Fitted(CrfTagger(labels, names, weights, transitions, kinds, gazetteer, identifier), request.recipe)

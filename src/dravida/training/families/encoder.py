@@ -15,11 +15,11 @@ from dravida.models.encoder import STANDARD_HEAD, EncoderClassifier, EncoderNetw
 from dravida.models.layers import PoolingHead
 from dravida.models.networks import Item
 from dravida.training.auxiliary import auxiliary_examples
-from dravida.training.packing import packed
-from dravida.training.pretrained import base_model_name, encoder_defaults, start_from
-from dravida.training.supervised import NetworkSettings, labelled_items, train_network
-from dravida.training.trimming import trimmed
-from dravida.training.workshop import Fitted, Job
+from dravida.training.fit_cache import FitRequest, Fitted
+from dravida.training.neural.fitting import NetworkSettings, labelled_items, train_network
+from dravida.training.neural.packing import packed
+from dravida.training.neural.pretrained import base_model_name, encoder_defaults, start_from
+from dravida.training.neural.trimming import trimmed
 
 _LEARNING_RATE, _LORA_LEARNING_RATE = 3e-5, 3e-4  # at 6e-5, XLM-R can collapse to the majority class
 _FEWEST_EXAMPLES_SEEN = 16_000
@@ -62,17 +62,17 @@ class _HeadOnCachedOutputs(nn.Module):
         return self.head(cached.to(input_ids.device, torch.float32), attention_mask)
 
 
-def _untrained(job: Job) -> EncoderClassifier | EncoderTagger:
-    settings, labels = job.settings, job.data.labels
-    if not job.recipe.model:
+def _untrained(request: FitRequest) -> EncoderClassifier | EncoderTagger:
+    settings, labels = request.settings, request.data.labels
+    if not request.recipe.model:
         raise DravidaError("An encoder recipe needs a model: pass --model with a Hub id or a folder.")
-    if job.data.task == "tag" and (settings.head != STANDARD_HEAD or settings.auxiliary):
+    if request.data.task == "tag" and (settings.head != STANDARD_HEAD or settings.auxiliary):
         raise DravidaError("A tagger takes neither another --head nor an --auxiliary corpus.")
     if settings.frozen and (settings.head == STANDARD_HEAD or settings.lora):
         raise DravidaError("--frozen trains only a head of its own: pass --head mean, deep or bilstm, and no --lora.")
-    kind: Any = EncoderTagger if job.data.task == "tag" else EncoderClassifier
+    kind: Any = EncoderTagger if request.data.task == "tag" else EncoderClassifier
     transformer, tokenizer = start_from(
-        job.recipe.model,
+        request.recipe.model,
         kind.auto_class if settings.head == STANDARD_HEAD else transformers.AutoModel,
         settings.max_length,
         settings.layers,
@@ -110,10 +110,10 @@ def _add_lora(transformer: Any, rank: int) -> Any:
     return adapted
 
 
-def _auxiliary_items(job: Job, model: EncoderClassifier | EncoderTagger) -> list[Item]:
+def _auxiliary_items(request: FitRequest, model: EncoderClassifier | EncoderTagger) -> list[Item]:
     items = []
-    for name in job.settings.auxiliary:
-        corpus = labelled_items(job, model, auxiliary_examples(job, name, job.settings.auxiliary_scripts))
+    for name in request.settings.auxiliary:
+        corpus = labelled_items(request, model, auxiliary_examples(request, name, request.settings.auxiliary_scripts))
         # A corpus says nothing about the labels that it lacks, so they stay out of its rows' softmax.
         allowed = np.isin(np.arange(len(model.labels)), [item["labels"][0] for item in corpus])
         items += [item | {"allowed": allowed} for item in corpus]
@@ -125,18 +125,20 @@ def default_epochs(example_count: int) -> int:
     return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 10)
 
 
-def fit(job: Job) -> Fitted:
-    transformers.set_seed(job.seed)
-    settings = job.settings
-    model = _untrained(job)
-    model.provenance["base_model"] = base_model_name(str(job.recipe.model))
+def fit(request: FitRequest) -> Fitted:
+    transformers.set_seed(request.seed)
+    settings = request.settings
+    model = _untrained(request)
+    model.provenance.base_model = base_model_name(str(request.recipe.model))
     transformer = model.network.transformer
-    train, validation = (labelled_items(job, model, rows) for rows in (job.data.train, job.data.validation))
-    auxiliary = _auxiliary_items(job, model)
+    train, validation = (labelled_items(request, model, rows) for rows in (request.data.train, request.data.validation))
+    auxiliary = _auxiliary_items(request, model)
     if truncated := sum(item.get("truncated", False) for item in train):
         share = truncated / len(train)
-        job.note(f"Truncated {truncated:,} of the training texts ({share:.1%}) to {model.pieces.max_length} pieces.")
-    defaults = encoder_defaults(transformer, job.recipe.training)
+        request.note(
+            f"Truncated {truncated:,} of the training texts ({share:.1%}) to {model.pieces.max_length} pieces."
+        )
+    defaults = encoder_defaults(transformer, request.recipe.training)
     defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else _LEARNING_RATE
     defaults["num_train_epochs"] = default_epochs(len(train))
 
@@ -151,9 +153,9 @@ def fit(job: Job) -> Fitted:
         stack.enter_context(trimmed(transformer, used | {model.pad_id}))
         stack.enter_context(packed(transformer))
         if auxiliary and settings.auxiliary_mode == "first":
-            recipe = job.recipe.with_option("num_train_epochs", settings.auxiliary_epochs)
-            first = replace(job, recipe=recipe)
-            train_network(first, model, auxiliary, [], defaults, network, job.folder / "auxiliary")
+            recipe = request.recipe.with_option("num_train_epochs", settings.auxiliary_epochs)
+            first = replace(request, recipe=recipe)
+            train_network(first, model, auxiliary, [], defaults, network, request.folder / "auxiliary")
         elif auxiliary:
             train += auxiliary
-        return train_network(job, model, train, validation, defaults, network)
+        return train_network(request, model, train, validation, defaults, network)

@@ -13,8 +13,8 @@ from dravida.evaluation.predictions import Predictions
 from dravida.models.ensemble import Ensemble, ensemble_of, side_by_side
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES
 from dravida.processes import say
+from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.recipes import Options
-from dravida.training.workshop import Fitted, Job
 
 FITTED_STRATEGIES = ("fitted", "stacked")
 _CASCADE_TOLERANCE = 0.002
@@ -89,11 +89,13 @@ def build(members: list[Any], settings: Settings, validation: list[Predictions],
     return ensemble_of(members, **rule)
 
 
-def fit(job: Job) -> Fitted:
-    fitted = [job.workshop.fit(member, job.data, job.seed) for member in job.recipe.members]
+def fit(request: FitRequest) -> Fitted:
+    fitted = [request.fits.fit(member, request.data, request.seed) for member in request.recipe.members]
     members = [member.model for member in fitted]
     validation = [
-        job.workshop.predict(member, job.data.validation) for member in members if needs_validation(job.settings)
+        request.fits.predict(member, request.data.validation)
+        for member in members
+        if needs_validation(request.settings)
     ]
-    model = build(members, job.settings, validation, job.data.metric)
-    return Fitted(model, job.recipe.changed(members=[member.recipe for member in fitted], settings=model.rule()))
+    model = build(members, request.settings, validation, request.data.metric)
+    return Fitted(model, request.recipe.changed(members=[member.recipe for member in fitted], settings=model.rule()))

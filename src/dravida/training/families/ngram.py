@@ -16,9 +16,9 @@ from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.features import extract
 from dravida.processes import core_count
 from dravida.training.distillation import DistillationSettings, lessons
+from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.sampling import ClassWeights, class_weights
 from dravida.training.svm import fit_svm
-from dravida.training.workshop import Fitted, Job
 
 _FOLDS = 4
 _COSTS = (0.04, 0.1, 0.3, 1.0, 3.0)
@@ -73,20 +73,20 @@ def design_matrix(texts: list[str], max_features: int) -> Design:
     return Design(sparse.hstack([*blocks, constant], format="csr", dtype=np.float32), buckets, idf)
 
 
-def fit(job: Job) -> Fitted:
-    if job.data.task != "classify":
+def fit(request: FitRequest) -> Fitted:
+    if request.data.task != "classify":
         raise DravidaError("The n-gram model classifies texts. To tag words, use --model crf.")
-    labels, targets = job.data.labels, job.targets(job.data.train)
-    texts, aims, row_weights, origins = lessons(job)
-    matrix, buckets, idf = design_matrix(texts, job.settings.max_features)
-    row_weights *= aims @ class_weights(targets, len(labels), job.settings.class_weights)
-    folds = np.array(fold_numbers(job.data.train, _FOLDS, job.seed))
+    labels, targets = request.data.labels, request.targets(request.data.train)
+    texts, aims, row_weights, origins = lessons(request)
+    matrix, buckets, idf = design_matrix(texts, request.settings.max_features)
+    row_weights *= aims @ class_weights(targets, len(labels), request.settings.class_weights)
+    folds = np.array(fold_numbers(request.data.train, _FOLDS, request.seed))
     # A respelled copy is held out with its original. Unlabelled text, whose origin is -1, is in no fold.
     row_folds = np.append(folds, -1)[origins]
 
     def held_out_scores(cost: float) -> np.ndarray:
         def fold_scores(fold: int) -> np.ndarray:
-            weights = fit_svm(matrix, aims, cost * row_weights, np.flatnonzero(row_folds != fold), job.seed)
+            weights = fit_svm(matrix, aims, cost * row_weights, np.flatnonzero(row_folds != fold), request.seed)
             return matrix[np.flatnonzero(folds == fold)] @ weights
 
         scores = np.empty((len(targets), len(labels)))
@@ -96,7 +96,7 @@ def fit(job: Job) -> Fitted:
         return scores
 
     best: Any = None
-    for cost in [job.settings.cost] if job.settings.cost else _COSTS:
+    for cost in [request.settings.cost] if request.settings.cost else _COSTS:
         scores = held_out_scores(cost)
         mixing, bias = fit_calibration(scores, targets)
         logits = scores @ mixing + bias
@@ -104,9 +104,9 @@ def fit(job: Job) -> Fitted:
             break
         best = cost, mixing, bias, logits
     cost, mixing, bias, logits = best
-    offsets, scale = tune_decisions(logits, targets, job.data.metric, "classify")
+    offsets, scale = tune_decisions(logits, targets, request.data.metric, "classify")
 
     # Calibration is linear, so it folds into the weights and costs nothing at prediction.
-    weights = fit_svm(matrix, aims, cost * row_weights, np.arange(len(texts)), job.seed) @ mixing * scale
+    weights = fit_svm(matrix, aims, cost * row_weights, np.arange(len(texts)), request.seed) @ mixing * scale
     model = NgramClassifier(labels, buckets, idf, weights[:-1], weights[-1] + (bias + offsets) * scale)
-    return Fitted(model, job.recipe.with_option("cost", cost))
+    return Fitted(model, request.recipe.with_option("cost", cost))

@@ -5,9 +5,9 @@ import transformers
 
 from dravida.errors import DravidaError
 from dravida.models.zero_shot import ZeroShotClassifier
-from dravida.training.pretrained import base_model_name, start_from
+from dravida.training.fit_cache import FitRequest, Fitted
+from dravida.training.neural.pretrained import base_model_name, start_from
 from dravida.training.recipes import Options
-from dravida.training.workshop import Fitted, Job
 
 _HYPOTHESES = {"other_language": "This is in another language."}
 
@@ -29,11 +29,11 @@ def untrained(name: str, labels: list[str], settings: Settings) -> ZeroShotClass
     wordings = _HYPOTHESES | settings.hypotheses
     hypotheses = [wordings.get(label, settings.template.replace("{}", label.replace("_", " "))) for label in labels]
     model = ZeroShotClassifier(labels, hypotheses, transformer, tokenizer)
-    model.provenance["base_model"] = base_model_name(name)
+    model.provenance.base_model = base_model_name(name)
     return model
 
 
-def fit(job: Job) -> Fitted:
-    if not job.recipe.model:
+def fit(request: FitRequest) -> Fitted:
+    if not request.recipe.model:
         raise DravidaError("A zero-shot recipe needs an NLI model: pass --model.")
-    return Fitted(untrained(job.recipe.model, job.data.labels, job.settings), job.recipe)
+    return Fitted(untrained(request.recipe.model, request.data.labels, request.settings), request.recipe)

@@ -8,8 +8,8 @@ from torch import nn
 
 from dravida.data.examples import Dataset, Example, Source
 from dravida.training.auxiliary import without_held_out
+from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import Recipe
-from dravida.training.workshop import Workshop
 
 
 def _pooled(datasets: list[Dataset]) -> Dataset:
@@ -24,10 +24,10 @@ def _pooled(datasets: list[Dataset]) -> Dataset:
     return replace(pooled, heads=heads)
 
 
-def fit_jointly(recipe: Recipe, datasets: list[Dataset], seed: int, workshop: Workshop) -> Iterator[Any]:
+def fit_jointly(recipe: Recipe, datasets: list[Dataset], seed: int, fits: FitCache) -> Iterator[Any]:
     """A model for each dataset. They share one encoder in memory, so each is valid only until the next is taken."""
     pooled = _pooled(datasets)
-    model = workshop.fit(recipe, pooled, seed).model
+    model = fits.fit(recipe, pooled, seed).model
     layers = [module for module in model.network.modules() if isinstance(module, nn.Linear)]
     output = next(layer for layer in reversed(layers) if layer.out_features == len(model.labels))
     weight, bias = output.weight.detach(), output.bias.detach()
@@ -38,5 +38,5 @@ def fit_jointly(recipe: Recipe, datasets: list[Dataset], seed: int, workshop: Wo
         config = model.network.transformer.config
         config.id2label, config.label2id = dict(enumerate(labels)), {label: at for at, label in enumerate(labels)}
         single = type(model)(labels, model.network, model.tokenizer)
-        single.steps, single.splitter, single.provenance = model.steps, model.splitter, dict(model.provenance)
+        single.steps, single.splitter, single.provenance = model.steps, model.splitter, model.provenance.changed()
         yield single

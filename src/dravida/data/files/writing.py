@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from dravida.data.layout import cell_text
-from dravida.data.tables import Batch
+from dravida.data.files.layout import cell_text
+from dravida.data.files.tables import Batch
 from dravida.errors import DravidaError, first_line, unknown
 from dravida.files import whole_file
 

@@ -19,9 +19,9 @@ from dravida.errors import DravidaError
 from dravida.evaluation.metrics import headline
 from dravida.evaluation.predictions import Predictions, flat_probabilities
 from dravida.files import whole_folder
-from dravida.hub.folder import read_model, write_model
 from dravida.models.cleaning import cleaner
 from dravida.models.ensemble import Ensemble
+from dravida.models.folder import read_model, write_model
 from dravida.processes import is_main_process, process_count, say
 from dravida.training.recipes import Recipe
 from dravida.training.sampling import resampled
@@ -30,7 +30,7 @@ _WORTH_KEEPING_SECONDS = 20
 
 
 @dataclass
-class Job:
+class FitRequest:
     """What a family's `fit` is given. The examples have been through the recipe's text steps and sampling."""
 
     recipe: Recipe
@@ -39,7 +39,7 @@ class Job:
     odds: list[float] | None  # how likely a sampler should be to draw each training example
     seed: int
     folder: Path  # for checkpoints
-    workshop: Workshop
+    fits: FitCache
     notes: list[str] = field(default_factory=list)
 
     def targets(self, examples: list[Example]) -> np.ndarray:
@@ -62,7 +62,7 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(msgspec.json.encode(values, order="deterministic")).hexdigest()[:16]
 
 
-class Workshop:
+class FitCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._fitted: dict[str, Fitted] = {}
@@ -108,10 +108,10 @@ class Workshop:
             data = data.mapped(lambda example: example.changed(input=each(clean, example.input)))
         train, odds = resampled(data.train, recipe.sampling, seed)
         data = data.with_splits(**data.splits | {"train": train})
-        job = Job(recipe, recipe.family_settings(), data, odds, seed, folder, self)
-        fitted = recipe.trainer().fit(job)
+        request = FitRequest(recipe, recipe.family_settings(), data, odds, seed, folder, self)
+        fitted = recipe.trainer().fit(request)
         fitted.model.steps = list(recipe.steps)
-        fitted.model.provenance |= {"recipe": recipe.name, "notes": job.notes}
+        fitted.model.provenance = fitted.model.provenance.changed(recipe=recipe.name, notes=request.notes)
         return fitted
 
     def _search(self, recipe: Recipe, data: Dataset, seed: int) -> Fitted:
@@ -125,7 +125,7 @@ class Workshop:
             say(f"{recipe.name} with {choice}: validation {data.metric} {score:.4f}")
             scored.append((score, fitted, choice))
         _, best, choice = max(scored, key=lambda entry: entry[0])
-        best.model.provenance["chosen_on_validation"] = choice
+        best.model.provenance.chosen_on_validation = choice
         return Fitted(best.model, best.recipe.changed(seed_offset=recipe.seed_offset))
 
     def predict(self, model: Any, examples: list[Example]) -> Predictions:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dravida.data.delimited import SEPARATORS, sample_rows
+from dravida.data.files.delimited import SEPARATORS, sample_rows
 from dravida.data.names import COLUMN_NAMES, SENTIMENT_SPELLINGS, column_key, label_key
 from dravida.errors import DravidaError
 

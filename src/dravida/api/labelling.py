@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from dravida.data.columns import text_column
-from dravida.data.layout import cell_text
+from dravida.data.files.layout import cell_text
+from dravida.data.files.tables import Batch, Table
 from dravida.data.names import named
-from dravida.data.tables import Batch, Table
 from dravida.errors import DravidaError
-from dravida.models.base import MAX_CHARACTERS, checked_sentences
+from dravida.models.base import checked_sentences
 from dravida.models.ngram.compiling import INTERPRETED_CHARACTERS, interpreted
-from dravida.processes import process_count, shared_out
+from dravida.processes import across_processes, process_count
+from dravida.text.limits import MAX_CHARACTERS
 
 _ROWS_TO_NAME = 5
 
@@ -113,7 +114,7 @@ class Labelling:
         usable = self._usable(texts)
         chosen = inputs if len(usable) == len(inputs) else [inputs[row] for row in usable]
         if process_count() > 1:
-            rows = shared_out(lambda share: list(zip(*self._results(share))), chosen)
+            rows = across_processes(lambda share: list(zip(*self._results(share))), chosen)
             results: Any = zip(*rows) if rows else [[] for _ in self.added]
         else:
             results = self._results(chosen)

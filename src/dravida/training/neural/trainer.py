@@ -12,7 +12,7 @@ from tqdm import tqdm
 from dravida.models.encoder import quiet_transformers
 from dravida.models.networks import Item
 from dravida.processes import say
-from dravida.training.order import LikeLengthSampler, OddsSampler
+from dravida.training.neural.batch_order import LikeLengthSampler, OddsSampler
 
 
 class _Progress(transformers.TrainerCallback):

@@ -11,7 +11,7 @@ _MODEL_FILES = ["*.json", "*.safetensors", "*.skops", "*.crfsuite", "*.txt", "*.
 
 
 def bundled_names() -> list[str]:
-    from dravida.hub.folder import BUNDLED
+    from dravida.models.folder import BUNDLED
 
     return sorted(path.parent.name for path in BUNDLED.glob("*/config.json"))
 
@@ -23,7 +23,7 @@ def is_hub_id(name: str) -> bool:
 
 def model_folder(name: str | Path, revision: str | None = None) -> Path:
     """Where a bundled name, a folder or a Hub id is on disk, downloading it if need be."""
-    from dravida.hub.folder import BUNDLED
+    from dravida.models.folder import BUNDLED
 
     path = Path(name).expanduser()
     if name in bundled_names() and not (path / "config.json").is_file():
@@ -52,7 +52,7 @@ def download(repo_id: str, revision: str | None = None) -> Path:
 
 def load(name: str | Path, revision: str | None = None) -> Any:
     """Open a bundled model, a model folder or a Hub repository. Nothing is unpickled, and none of its code runs."""
-    from dravida.hub.folder import read_model
+    from dravida.models.folder import read_model
 
     return read_model(model_folder(name, revision))
 

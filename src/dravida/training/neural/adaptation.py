@@ -14,11 +14,11 @@ from torch.nn import functional
 from dravida.errors import DravidaError
 from dravida.models.networks import Item, collate
 from dravida.models.pieces import Pieces
-from dravida.training.arguments import training_arguments
-from dravida.training.packing import packed
-from dravida.training.pretrained import encoder_defaults, start_from
-from dravida.training.trainer import run_trainer
-from dravida.training.trimming import trimmed
+from dravida.training.neural.arguments import training_arguments
+from dravida.training.neural.packing import packed
+from dravida.training.neural.pretrained import encoder_defaults, start_from
+from dravida.training.neural.trainer import run_trainer
+from dravida.training.neural.trimming import trimmed
 
 _MASKED_SHARE = 0.3
 _DEFAULTS = {"learning_rate": 1e-4, "per_device_train_batch_size": 32, "num_train_epochs": 3}

@@ -11,8 +11,8 @@ from typing import Any, TextIO
 
 import msgspec
 
-from dravida.data.delimited import sample_rows, split_rows
-from dravida.data.layout import ReadOptions, cell_text, column_names, find_header, find_separator
+from dravida.data.files.delimited import sample_rows, split_rows
+from dravida.data.files.layout import ReadOptions, cell_text, column_names, find_header, find_separator
 from dravida.errors import DravidaError, first_line, unknown
 
 Batch = dict[str, Sequence[Any]]

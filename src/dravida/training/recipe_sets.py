@@ -9,9 +9,9 @@ from dravida.errors import DravidaError
 from dravida.files import check_output_folder, read_json, write_json
 from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, with_deviation, with_interval
 from dravida.processes import is_main_process, say
+from dravida.training.fit_cache import FitCache, digest
 from dravida.training.recipes import Recipe
 from dravida.training.run import Plan, run
-from dravida.training.workshop import Workshop, digest
 
 
 def _row(recipe: Recipe, data: Dataset, metrics: dict[str, Any] | None) -> list[str]:
@@ -25,7 +25,7 @@ def _row(recipe: Recipe, data: Dataset, metrics: dict[str, Any] | None) -> list[
     return [recipe.name, *(with_interval(scores, name) for name in METRIC_NAMES), seeds, folds, paper]
 
 
-def run_table(runs: list[tuple[Recipe, Dataset]], folder: Path, plan: Plan, workshop: Workshop) -> tuple[str, bool]:
+def run_table(runs: list[tuple[Recipe, Dataset]], folder: Path, plan: Plan, fits: FitCache) -> tuple[str, bool]:
     """The table in Markdown, and whether every recipe ran. The same command again does only what is missing."""
     record = {"command": plan.command, "data": [digest(data.splits) for _, data in runs]}
     is_rerun = (folder / "table.json").is_file() and read_json(folder / "table.json") == record
@@ -40,7 +40,7 @@ def run_table(runs: list[tuple[Recipe, Dataset]], folder: Path, plan: Plan, work
         else:
             say(f"Training {recipe.name}")
             try:
-                metrics = run(recipe, data, output_dir, plan, workshop)[1].metrics
+                metrics = run(recipe, data, output_dir, plan, fits)[1].metrics
             except DravidaError as error:  # an encoder that does not download should not cost the other rows
                 say(f"{recipe.name} was not run: {error}")
             if metrics and is_main_process():

@@ -4,10 +4,13 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+import msgspec
+
 from dravida.errors import DravidaError, first_line, naming_extras, unknown
 from dravida.files import read_json, write_json
 from dravida.models.base import Config, Model
 from dravida.models.cleaning import splitter_for
+from dravida.models.provenance import Provenance
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -44,7 +47,9 @@ def write_model(model: Model, folder: Path, card: bool = True) -> None:
         write_model(part, folder / name, card=False)
     identity = {"format_version": FORMAT_VERSION, "family": model.family, "task": model.task}
     contents = {"labels": model.labels, "text_steps": model.steps, "parts": list(parts)}
-    write_json(folder / "config.json", config | identity | contents | {"provenance": model.provenance})
+    write_json(
+        folder / "config.json", config | identity | contents | {"provenance": msgspec.to_builtins(model.provenance)}
+    )
     if model.metrics:
         write_json(folder / "metrics.json", model.metrics)
     if card:
@@ -119,7 +124,8 @@ def read_model(folder: Path) -> Model:
             model: Model = getattr(import_module(f"dravida.models.{module}"), name).read(
                 folder, config | {"parts": parts}
             )
-        model.steps, model.splitter, model.provenance = config["text_steps"], splitter, config["provenance"]
+        model.steps, model.splitter = config["text_steps"], splitter
+        model.provenance = msgspec.convert(config["provenance"], Provenance)
     except (DravidaError, ImportError, MemoryError):
         raise
     except Exception as error:  # every weights library has its own type for a damaged file

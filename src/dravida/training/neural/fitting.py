@@ -12,12 +12,12 @@ from dravida.data.examples import Example, inputs_of
 from dravida.evaluation.metrics import headline_of_numbers
 from dravida.models.networks import Item, collate, padded
 from dravida.models.torch_model import TorchModel
-from dravida.training.arguments import training_arguments
-from dravida.training.losses import IGNORED, Objective
+from dravida.training.fit_cache import FitRequest, Fitted
+from dravida.training.neural.arguments import training_arguments
+from dravida.training.neural.losses import IGNORED, Objective
+from dravida.training.neural.trainer import run_trainer
 from dravida.training.recipes import Options
 from dravida.training.sampling import ClassWeights, class_weights
-from dravida.training.trainer import run_trainer
-from dravida.training.workshop import Fitted, Job
 
 
 class NetworkSettings(Options, kw_only=True, frozen=True):
@@ -27,13 +27,13 @@ class NetworkSettings(Options, kw_only=True, frozen=True):
     stop_at: float = 1.0  # the share of the schedule to run
 
 
-def labelled_items(job: Job, model: TorchModel, examples: list[Example]) -> list[Item]:
-    items, targets = model.encode(inputs_of(examples)) if examples else [], job.targets(examples)
+def labelled_items(request: FitRequest, model: TorchModel, examples: list[Example]) -> list[Item]:
+    items, targets = model.encode(inputs_of(examples)) if examples else [], request.targets(examples)
     sizes = [len(item.get("word_starts", [0])) for item in items]
     owners = np.repeat(np.arange(len(examples)), [len(example.labels) for example in examples])
     for item, end, size in zip(items, np.cumsum(sizes), sizes):
         item.update(labels=targets[end - size : end], example=owners[end - 1])
-    for head in job.data.heads:
+    for head in request.data.heads:
         allowed = np.isin(model.labels, head)
         for item in items:
             if item["labels"][0] < len(allowed) and allowed[item["labels"][0]]:
@@ -57,7 +57,7 @@ def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, An
 
 
 def train_network(
-    job: Job,
+    request: FitRequest,
     model: TorchModel,
     train: list[Item],
     validation: list[Item],
@@ -67,31 +67,37 @@ def train_network(
 ) -> Fitted:
     """Train `network` (by default the model's own), and keep the weights that did best on `validation`."""
     label_count = len(model.labels)
-    options = defaults | job.recipe.training
+    options = defaults | request.recipe.training
     smoothing = float(options.pop("label_smoothing_factor", 0))
     if options.pop("gradient_checkpointing", False) and hasattr(model.network, "transformer"):
         transformer: Any = model.network.transformer
         transformer.gradient_checkpointing_enable({"use_reentrant": False})
-    arguments = training_arguments(folder or job.folder, job.seed, job.data.metric if validation else None, options)
-    weights = class_weights(np.concatenate([item["labels"] for item in train]), label_count, job.settings.class_weights)
+    arguments = training_arguments(
+        folder or request.folder, request.seed, request.data.metric if validation else None, options
+    )
+    weights = class_weights(
+        np.concatenate([item["labels"] for item in train]), label_count, request.settings.class_weights
+    )
     validation = sorted(validation, key=lambda item: -len(item["input_ids"]))
 
     def score(outputs: Any) -> dict[str, float]:
         gold = np.concatenate([item["labels"] for item in validation])
-        return headline_of_numbers(gold, outputs.predictions[outputs.label_ids != IGNORED], job.data.task)
+        return headline_of_numbers(gold, outputs.predictions[outputs.label_ids != IGNORED], request.data.task)
 
     best_share = run_trainer(
-        Objective(network or model.network, torch.from_numpy(weights), job.settings.focal_gamma, smoothing),
+        Objective(network or model.network, torch.from_numpy(weights), request.settings.focal_gamma, smoothing),
         arguments,
         train,
         validation or None,
-        patience=job.settings.patience,
-        stop_at=1.0 if folder else job.settings.stop_at,
-        odds=[job.odds[item["example"]] if "allowed" not in item else 1.0 for item in train] if job.odds else None,
-        head_learning_rate=getattr(job.settings, "head_learning_rate", None),
+        patience=request.settings.patience,
+        stop_at=1.0 if folder else request.settings.stop_at,
+        odds=[request.odds[item["example"]] if "allowed" not in item else 1.0 for item in train]
+        if request.odds
+        else None,
+        head_learning_rate=getattr(request.settings, "head_learning_rate", None),
         data_collator=partial(_batch, pad_id=model.pad_id, label_count=label_count),
         preprocess_logits_for_metrics=lambda logits, labels: logits.argmax(-1),
         compute_metrics=score,
     )
     model.network.eval()
-    return Fitted(model, job.recipe.with_option("stop_at", best_share))
+    return Fitted(model, request.recipe.with_option("stop_at", best_share))

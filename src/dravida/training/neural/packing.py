@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AttentionInterface
 
-from dravida.training import dropout as quick
+from dravida.training.neural import dropout as quick
 
 # Where each architecture keeps its layers. The tests hold every one equal to the padded path.
 LAYER_STACKS = {"bert": "encoder", "roberta": "encoder", "xlm-roberta": "encoder", "distilbert": "transformer"}

@@ -7,10 +7,10 @@ from typing import Any
 
 from dravida.data.columns import Columns, asked_column
 from dravida.data.examples import Example
+from dravida.data.files.layout import ReadOptions, cell_text
+from dravida.data.files.tables import Table, naming_file, open_text, read_table, table_of
 from dravida.data.labelled import row_ids
-from dravida.data.layout import ReadOptions, cell_text
 from dravida.data.names import named
-from dravida.data.tables import Table, naming_file, open_text, read_table, table_of
 from dravida.errors import DravidaError
 
 Numbered = list[tuple[int, Example]]

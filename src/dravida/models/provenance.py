@@ -1,0 +1,20 @@
+"""How a model was made. It is saved in `config.json`, and the card is written from it."""
+
+import msgspec
+
+from dravida.data.examples import Source
+
+
+class Provenance(msgspec.Struct, omit_defaults=True, kw_only=True):
+    recipe: str = ""
+    description: str = ""
+    base_model: str | None = None
+    source: Source | None = None
+    training_examples: int | None = None
+    refitted: bool = False
+    chosen_on_validation: dict[str, object] = {}
+    command: str = ""
+    notes: list[str] = []
+
+    def changed(self, **fields: object) -> "Provenance":
+        return msgspec.structs.replace(self, **fields)

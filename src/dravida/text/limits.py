@@ -1,0 +1,3 @@
+"""The limit on a text, which every reader and model shares."""
+
+MAX_CHARACTERS = 20_000

@@ -1,0 +1,1 @@
+"""Training PyTorch networks with the transformers Trainer."""
