@@ -20,7 +20,7 @@ import dravida
 from dravida.data.corpora import CORPORA
 from dravida.errors import DravidaError
 from dravida.hub.cards import model_card
-from dravida.models.folder import BUNDLED, FAMILIES
+from dravida.models.folder import BUNDLED, FAMILIES, FORMAT_VERSION
 from dravida.models.loading import bundled_names
 
 STORED = Path(__file__).parent / "stored"
@@ -135,7 +135,7 @@ def test_an_encoders_files_cannot_point_elsewhere(zoo, name, content):
 
 def test_a_newer_format_is_refused(zoo):
     with pytest.raises(DravidaError, match="Upgrade"):
-        dravida.load(edited(zoo["ngram"], format_version=2))
+        dravida.load(edited(zoo["ngram"], format_version=FORMAT_VERSION + 1))
 
 
 @pytest.mark.parametrize("name", read_json(STORED / "expected.json"))

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from dravida.models.loading import load
+from dravida.text import plain
 
 SPLITTER = "reform-tamil"
 
@@ -25,8 +26,17 @@ def _reformed(splitter: Any, text: str) -> str:
 
 
 def cleaner(steps: Sequence[str], splitter: Any = None) -> Any:
+    if steps and steps[0] == plain.STEP:  # by itself it leaves normalising to the model, which is quicker at it
+        if len(steps) == 1:
+            return plain.plain_text
+        rest = cleaner(steps[1:], splitter)
+        return lambda text: rest(plain.plain_text(text))
     from dravida.text.respelling import romanize
     from dravida.text.steps import STEPS, compose
 
-    rewriting = {"romanize": romanize, "reform": lambda text: _reformed(splitter_for(steps, splitter), text)}
+    rewriting = {
+        plain.STEP: plain.plain_text,
+        "romanize": romanize,
+        "reform": lambda text: _reformed(splitter_for(steps, splitter), text),
+    }
     return compose(steps, STEPS | rewriting)

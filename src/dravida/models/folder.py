@@ -12,7 +12,7 @@ from dravida.models.base import Config, Model
 from dravida.models.cleaning import splitter_for
 from dravida.models.provenance import Provenance
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "bundled"
 PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt")
 

@@ -7,6 +7,7 @@ from typing import Any
 from tokenizers import Tokenizer, models
 
 from dravida.models.networks import Item
+from dravida.text import plain
 from dravida.text.normalization import RULES, Replace
 
 
@@ -16,7 +17,7 @@ def with_our_normalizer(tokenizer: Tokenizer) -> Tokenizer:
         {"type": "Replace", "pattern": {"Regex": rule.pattern}, "content": rule.content}
         if isinstance(rule, Replace)
         else {"type": rule}
-        for rule in RULES
+        for rule in (*plain.RULES, *RULES)
     ]
     # Through an empty tokenizer, because a copy of XLM-R's whole one takes seconds and hundreds of megabytes.
     carrier = Tokenizer(models.WordLevel())

@@ -23,6 +23,7 @@ from dravida.models.cleaning import cleaner
 from dravida.models.ensemble import Ensemble
 from dravida.models.folder import read_model, write_model
 from dravida.processes import is_main_process, process_count, say
+from dravida.text import plain
 from dravida.training.recipes import Recipe
 from dravida.training.sampling import resampled
 
@@ -103,6 +104,8 @@ class FitCache:
         return fitted
 
     def _fit_one(self, recipe: Recipe, data: Dataset, seed: int, folder: Path) -> Fitted:
+        if not recipe.members and plain.STEP not in recipe.steps:
+            recipe = recipe.changed(steps=[plain.STEP, *recipe.steps])
         if recipe.steps:
             clean = cleaner(recipe.steps)
             data = data.mapped(lambda example: example.changed(input=each(clean, example.input)))
