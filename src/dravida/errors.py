@@ -1,7 +1,14 @@
-"""The one exception that a user's mistake raises, and helpers that word it."""
+"""The one exception that a user's mistake raises, and helpers that word it.
 
-from collections.abc import Iterable, Iterator
+A message names a parameter as Python passes it, in backticks: `sheet=`, `overwrite=True` or `model="crf"`. The command
+line rewords that with `as_flags`, and a web page with `as_controls`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+
+_PARAMETER = re.compile(r'`([a-z][a-z0-9_]*)="?([^`"]*)"?`')
 
 _EXTRA_OF_MODULE = {
     module: extra
@@ -16,6 +23,21 @@ _EXTRA_OF_MODULE = {
 
 class DravidaError(ValueError):
     """Something that the caller can put right. The command line prints it without a traceback."""
+
+
+def as_flags(message: str, renamed: Mapping[str, str] | None = None) -> str:
+    """The message in the command line's terms. `renamed` has the flags whose names are not their parameters'."""
+
+    def flag(match: re.Match[str]) -> str:
+        name, value = (renamed or {}).get(match[1], match[1]), match[2]
+        return {"": f"--{name}", "True": f"--{name}", "False": f"--no_{name}"}.get(value, f"--{name} {value}")
+
+    return _PARAMETER.sub(flag, message)
+
+
+def as_controls(message: str, labels: Mapping[str, str]) -> str:
+    """The message in a web page's terms. `labels` has the label of each parameter's control."""
+    return _PARAMETER.sub(lambda match: f"“{labels.get(match[1], match[1].replace('_', ' '))}”", message)
 
 
 def unknown(kind: str, value: object, choices: Iterable[str]) -> DravidaError:

@@ -1,13 +1,15 @@
 """Where this process stands among those that `accelerate launch` started, and how it talks to the user."""
 
+import logging
 import os
 import re
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+logger = logging.getLogger("dravida")
 
 
 def core_count() -> int:
@@ -39,9 +41,15 @@ def is_main_process() -> bool:
 
 
 def say(message: str) -> None:
-    """Tell the user something, once, on standard error."""
+    """Log progress, once however many processes there are. The command line shows it; a program has to ask."""
     if is_main_process():
-        print(message, file=sys.stderr, flush=True)
+        logger.info(message)
+
+
+def warn(message: str) -> None:
+    """Log what the user should know even without asking, such as rows that were left out."""
+    if is_main_process():
+        logger.warning(message)
 
 
 def _state() -> Any:

@@ -2,15 +2,18 @@
 
 import argparse
 import io
+import logging
 import os
 import re
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from dravida import __version__
-from dravida.errors import DravidaError, naming_extras
-from dravida.processes import claim_cores
+from dravida.errors import DravidaError, as_flags, naming_extras
+from dravida.processes import claim_cores, logger
 
 COMMANDS = {
     "predict": "label a file, standard input or a corpus's split",
@@ -29,13 +32,30 @@ COMMANDS = {
 }
 
 
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(as_flags(record.getMessage()), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _showing_progress() -> Iterator[None]:
+    before = logger.handlers, logger.propagate, logger.level
+    logger.handlers, logger.propagate = [_ToTerminal()], False
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.handlers, logger.propagate, level = before
+        logger.setLevel(level)
+
+
 def _dispatch(arguments: list[str]) -> None:
     listing = "commands:\n" + "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
     parser = argparse.ArgumentParser("dravida", epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--version", action="version", version=__version__)
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
     name = parser.parse_args(arguments[:1] or ["--help"]).command
-    with naming_extras():
+    with naming_extras(), _showing_progress():
         claim_cores()  # before NumPy and PyTorch load and read the number
         command = import_module(f"dravida.cli.{name}")
         command.main(
@@ -56,7 +76,7 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except (DravidaError, OSError) as error:
-        print(f"dravida: {error}", file=sys.stderr)
+        print(f"dravida: {as_flags(str(error))}", file=sys.stderr)
         sys.exit(1)
     except Exception as error:
         # safetensors, tokenizers and PyTorch each report it with a type of their own.
