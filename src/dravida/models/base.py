@@ -163,6 +163,7 @@ def by_sentence(rows: np.ndarray, sentences: Sequence[Sequence[str]]) -> list[np
 
 
 def checked_texts(texts: str | Iterable[str]) -> list[str]:
+    texts = texts.to_pylist() if hasattr(texts, "to_pylist") else texts
     checked = [texts] if isinstance(texts, str) else list(texts)
     if set(map(type, checked)) <= {str} and max(map(len, checked), default=0) <= MAX_CHARACTERS:
         return checked

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dravida.data.cells import cell_text
 from dravida.data.files.delimited import SEPARATORS, sample_rows
 from dravida.data.names import COLUMN_NAMES, SENTIMENT_SPELLINGS, column_key, label_key
 from dravida.errors import DravidaError
@@ -24,10 +25,6 @@ class ReadOptions:
     header: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
-
-
-def cell_text(cell: Any) -> str:
-    return "" if cell is None or cell != cell else str(cell)
 
 
 def _filled(row: Sequence[Any]) -> list[str]:

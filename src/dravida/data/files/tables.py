@@ -11,11 +11,12 @@ from typing import Any, TextIO
 
 import msgspec
 
+from dravida.data.cells import Cells, python_cells
 from dravida.data.files.delimited import sample_rows, split_rows
 from dravida.data.files.layout import ReadOptions, cell_text, column_names, find_header, find_separator
 from dravida.errors import DravidaError, first_line, unknown
 
-Batch = dict[str, Sequence[Any]]
+Batch = dict[str, Cells]
 
 BATCH_ROWS = 65_536
 _BATCH_CHARACTERS = 8_000_000
@@ -35,7 +36,7 @@ class Table:
         columns: dict[str, list[Any]] = {name: [] for name in self.columns}
         for batch in self.batches:
             for name, cells in batch.items():
-                columns[name] += cells
+                columns[name] += python_cells(cells)
                 if len(columns[name]) > most_rows:
                     raise DravidaError(f"The file has more than {most_rows:,} rows, which is the limit here.")
         return columns
