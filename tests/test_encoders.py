@@ -12,8 +12,8 @@ from support import FAST, TEXTS, build_encoder, dravida_command, read_json, refu
 import dravida
 from dravida.data.examples import inputs_of, labels_of
 from dravida.errors import DravidaError
-from dravida.export.conversion import to_onnx
 from dravida.models.networks import collate
+from dravida.onnx_export.conversion import to_onnx
 from dravida.training.neural.dropout import dropout
 from dravida.training.neural.losses import Objective
 from dravida.training.neural.packing import LAYER_STACKS, _attend, packed

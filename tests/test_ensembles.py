@@ -10,7 +10,8 @@ from dravida.errors import DravidaError
 from dravida.evaluation.predictions import Predictions
 from dravida.models.base import Classifier
 from dravida.models.ensemble import ensemble_of
-from dravida.training.families.ensemble import Settings, build
+from dravida.training.families.ensemble import build
+from dravida.training.settings import EnsembleSettings
 
 
 class Fixed(Classifier):
@@ -72,8 +73,8 @@ def test_weights_and_a_cascades_threshold_are_fitted_on_validation():
     validation = [
         Predictions.of(member, [Example(str(row), "ab"[row % 2], "") for row in range(4)]) for member in members
     ]
-    assert build(members, Settings(strategy="fitted"), validation, "accuracy").weights[1] > 0.95
-    assert 0.6 <= build(members, Settings(strategy="cascade"), validation, "accuracy").threshold < 0.65
+    assert build(members, EnsembleSettings(strategy="fitted"), validation, "accuracy").weights[1] > 0.95
+    assert 0.6 <= build(members, EnsembleSettings(strategy="cascade"), validation, "accuracy").threshold < 0.65
 
 
 def test_ensembles_nest_across_families(zoo, capsys):
@@ -95,7 +96,7 @@ def test_stacking_leans_on_the_informed_member_and_calibrates_it():
     overconfident = chances**3 / (chances**3 + (1 - chances) ** 3)
     members = [chances_of_a(*generator.uniform(0.05, 0.95, 2000)), chances_of_a(*overconfident)]
     validation = [Predictions.of(member, examples) for member in members]
-    stacked = build(members, Settings(strategy="stacked"), validation, "accuracy")
+    stacked = build(members, EnsembleSettings(strategy="stacked"), validation, "accuracy")
     assert np.abs(Predictions.of(stacked, examples).probabilities[:, 0] - chances).mean() < 0.04
     assert np.abs(overconfident - chances).mean() > 0.1
 

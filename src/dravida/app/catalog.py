@@ -59,10 +59,11 @@ def _role(config: dict[str, Any], source: dict[str, Any]) -> str:
 
 
 def _zero_shot() -> Any:
-    from dravida.training.families.zero_shot import Settings, untrained
+    from dravida.training.families.zero_shot import untrained
     from dravida.training.recipes import load_recipe
+    from dravida.training.settings import ZeroShotSettings
 
-    return untrained(str(load_recipe(ZERO_SHOT).model), load("sentiment-tamil").labels, Settings())
+    return untrained(str(load_recipe(ZERO_SHOT).model), load("sentiment-tamil").labels, ZeroShotSettings())
 
 
 class Catalog:

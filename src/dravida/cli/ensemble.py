@@ -13,9 +13,10 @@ from dravida.models.folder import write_model
 from dravida.models.loading import load
 from dravida.models.provenance import Provenance
 from dravida.models.rules import RULES
-from dravida.training.families.ensemble import FITTED_STRATEGIES, Settings, build, needs_validation
+from dravida.training.families.ensemble import FITTED_STRATEGIES, build, needs_validation
 from dravida.training.fit_cache import FitCache
 from dravida.training.run import work_folder
+from dravida.training.settings import EnsembleSettings as Settings
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:

@@ -13,10 +13,10 @@ from dravida.data.loading import for_model, from_name
 from dravida.errors import DravidaError
 from dravida.evaluation.metrics import headline
 from dravida.evaluation.predictions import Predictions
-from dravida.export.conversion import to_onnx
 from dravida.files import check_output_folder
 from dravida.models.folder import read_model
 from dravida.models.loading import model_folder
+from dravida.onnx_export.conversion import to_onnx
 
 _MOST_EXAMPLES = 1_000
 

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from dravida.errors import DravidaError
+from dravida.models.learnt import write_learnt
 from dravida.models.provenance import Provenance
 from dravida.text.limits import MAX_CHARACTERS
 
@@ -36,6 +37,7 @@ class Model(ABC):
         self.splitter: Any = None  # for the `reform` step
         self.provenance = Provenance()
         self.metrics: dict[str, Any] = {}
+        self.learnt: np.ndarray | None = None  # fingerprints of its training texts, where they are known
 
     @abstractmethod
     def write(self, folder: Path) -> Config:
@@ -55,6 +57,7 @@ class Model(ABC):
 
         with whole_folder(Path(folder), overwrite) as staged:
             write_model(self, staged)
+            write_learnt(self.learnt, staged)
 
     def push_to_hub(self, repo_id: str, *, private: bool = True, token: str | None = None) -> str:
         """Upload the model and its card, and return the repository's address."""

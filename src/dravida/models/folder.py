@@ -10,6 +10,7 @@ from dravida.errors import DravidaError, first_line, naming_extras, unknown
 from dravida.files import read_json, write_json
 from dravida.models.base import Config, Model
 from dravida.models.cleaning import splitter_for
+from dravida.models.learnt import read_learnt
 from dravida.models.provenance import Provenance
 
 FORMAT_VERSION = 2
@@ -126,6 +127,7 @@ def read_model(folder: Path) -> Model:
             )
         model.steps, model.splitter = config["text_steps"], splitter
         model.provenance = msgspec.convert(config["provenance"], Provenance)
+        model.learnt = read_learnt(folder)
     except (DravidaError, ImportError, MemoryError):
         raise
     except Exception as error:  # every weights library has its own type for a damaged file

@@ -2,9 +2,8 @@
 
 import random
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 
 from dravida.data.examples import Example, inputs_of
@@ -16,17 +15,7 @@ from dravida.text.limits import MAX_CHARACTERS
 from dravida.text.respelling import respell
 from dravida.training.auxiliary import held_out_fingerprints, unlabelled_texts
 from dravida.training.fit_cache import FitRequest
-from dravida.training.recipes import Options, load_recipe, recipe_names
-
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
-
-
-class DistillationSettings(Options, kw_only=True, frozen=True):
-    teacher: str | None = None  # a trained model, or a recipe to train first; `ngram` gives self-training
-    teacher_share: Share = 0.5  # of a labelled row's target
-    unlabelled: list[str] = []  # corpora or files, for the teacher to label
-    unlabelled_weight: Annotated[float, msgspec.Meta(gt=0)] = 1.0
-    respell: Annotated[int, msgspec.Meta(ge=0)] = 0  # romanised and respelled copies of each text
+from dravida.training.recipes import load_recipe, recipe_names
 
 
 class Lessons(NamedTuple):

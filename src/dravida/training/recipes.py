@@ -12,15 +12,12 @@ import msgspec
 import yaml
 
 from dravida.errors import DravidaError, first_line, unknown
+from dravida.options import Options
 from dravida.training.sampling import Sampling
+from dravida.training.settings import SETTINGS, Family
 
-Family = Literal["ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "ensemble"]
 _FOLDER = Path(__file__).parent.parent / "recipes"
 _NOT_INHERITED = ("description", "published")
-
-
-class Options(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, frozen=True):
-    """The base of every family's settings."""
 
 
 class Recipe(Options, kw_only=True, frozen=True):
@@ -45,12 +42,12 @@ class Recipe(Options, kw_only=True, frozen=True):
         return msgspec.structs.replace(self, **fields)
 
     def trainer(self) -> Any:
-        """The module with this family's `Settings` and `fit`."""
+        """The module with this family's `fit`."""
         return import_module(f"dravida.training.families.{self.family}")
 
     def family_settings(self) -> Any:
         try:
-            return msgspec.convert(self.settings, self.trainer().Settings, strict=False)
+            return msgspec.convert(self.settings, SETTINGS[self.family], strict=False)
         except msgspec.ValidationError as error:
             raise DravidaError(f"Bad setting for {self.name}: {str(error).replace('$.', '')}.") from error
 
@@ -61,7 +58,7 @@ class Recipe(Options, kw_only=True, frozen=True):
         return math.prod(map(len, self.grid.values()))
 
     def setting_names(self) -> set[str]:
-        return {name for recipe in self.walk() for name in recipe.trainer().Settings.__struct_fields__}
+        return {name for recipe in self.walk() for name in SETTINGS[recipe.family].__struct_fields__}
 
     def with_option(self, name: str, value: Any) -> Recipe:
         """Set a family's setting, here and in any members; any other name is a training argument."""
@@ -76,7 +73,7 @@ class Recipe(Options, kw_only=True, frozen=True):
             changes |= {} if self.members else {name: value}
         elif not is_setting:
             changes["training"] = self.training | {name: value}
-        elif name in self.trainer().Settings.__struct_fields__:
+        elif name in SETTINGS[self.family].__struct_fields__:
             changes["settings"] = self.settings | {name: value}
         return self.changed(**changes)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from dravida.data.examples import Example, labels_of
 from dravida.evaluation.tagging import RARE_BELOW, rare_tags
+from dravida.training.settings import ClassWeights
 
-ClassWeights = Literal["none", "sqrt", "balanced"]
 Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
 RARE_BOOST = 4.0
 _FEWEST_REPEATS, _MOST_REPEATS = 3, 6

@@ -1,1 +1,1 @@
-"""One module for each family that trains. Each has `Settings` and `fit(request)`."""
+"""One module for each family that trains. Each has `fit(request)`."""

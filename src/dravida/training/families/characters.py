@@ -2,9 +2,7 @@
 
 import math
 from collections import Counter
-from typing import Annotated
 
-import msgspec
 import transformers
 
 from dravida.data.examples import inputs_of
@@ -13,9 +11,7 @@ from dravida.models.characters import Architecture, CharacterClassifier
 from dravida.text.respelling import romanize
 from dravida.training.distillation import with_respellings
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.neural.fitting import NetworkSettings, labelled_items, train_network
-
-Size = Annotated[int, msgspec.Meta(gt=0)]
+from dravida.training.neural.fitting import labelled_items, train_network
 
 _DEFAULTS = {
     "learning_rate": 4e-3,
@@ -28,14 +24,6 @@ _DEFAULTS = {
     "eval_strategy": "no",  # the gain comes late, as the learning rate falls, so the last epoch stands
 }
 _FEWEST_EXAMPLES_SEEN = 70_000
-
-
-class Settings(NetworkSettings, kw_only=True, frozen=True):
-    embedding_size: Size = 32
-    hidden_size: Size = 192
-    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.4
-    max_characters: Size = 400
-    respell: Annotated[int, msgspec.Meta(ge=0)] = 2  # romanised and respelled copies of each text
 
 
 def default_epochs(example_count: int) -> int:

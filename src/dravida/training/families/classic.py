@@ -1,6 +1,6 @@
 """Training scikit-learn estimators on TF-IDF features."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -18,11 +18,11 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from dravida.data.examples import inputs_of
-from dravida.errors import DravidaError, first_line, unknown
+from dravida.errors import DravidaError, first_line
 from dravida.models.classic import ClassicClassifier, as_input, vectorizer
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.recipes import Options
-from dravida.training.sampling import ClassWeights, class_weights
+from dravida.training.sampling import class_weights
+from dravida.training.settings import ClassicSettings
 
 _ESTIMATORS: dict[str, tuple[Any, dict[str, Any]]] = {
     "logistic_regression": (LogisticRegression, {"max_iter": 1000}),
@@ -37,20 +37,6 @@ _ESTIMATORS: dict[str, tuple[Any, dict[str, Any]]] = {
 _PLATT_FOLDS = 5
 
 
-class Settings(Options, kw_only=True, frozen=True):
-    estimator: str = "logistic_regression"
-    parameters: dict[str, Any] = {}  # for the estimator's constructor
-    analyzer: Literal["word", "char", "char_wb"] = "word"  # `char_wb` stays within words
-    ngram_range: tuple[int, int] = (1, 1)
-    sublinear_tf: bool = False
-    min_df: int = 1
-    max_df: float = 1.0
-    max_features: int | None = None
-    select_features: int | None = None  # keep only this many, those that chi-squared ties most to the labels
-    # For the two that take no `class_weight` parameter: an MLP, and an SVM's Platt scaling, which would undo the SVM's.
-    class_weights: ClassWeights = "sqrt"
-
-
 def _platt_splits(targets: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     if np.bincount(targets).min() < 2:
         raise DravidaError("Platt scaling needs two training examples of every label. Merge or drop the rarest label.")
@@ -60,8 +46,6 @@ def _platt_splits(targets: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.n
 
 def _fitted_estimator(request: FitRequest, features: Any, targets: np.ndarray) -> Any:
     settings = request.settings
-    if settings.estimator not in _ESTIMATORS:
-        raise unknown("estimator", settings.estimator, _ESTIMATORS)
     kind, defaults = _ESTIMATORS[settings.estimator]
     estimator = kind(**defaults | settings.parameters)
     if "random_state" in estimator.get_params():
@@ -89,7 +73,7 @@ def _fitted_estimator(request: FitRequest, features: Any, targets: np.ndarray) -
     return estimator.fit(as_input(estimator, features), targets)
 
 
-def _fitted_features(settings: Settings, texts: list[str], targets: np.ndarray) -> tuple[Any, Any]:
+def _fitted_features(settings: ClassicSettings, texts: list[str], targets: np.ndarray) -> tuple[Any, Any]:
     """The vectoriser, and the texts' features."""
     kind = settings.analyzer, settings.ngram_range, settings.sublinear_tf
     features = vectorizer(*kind, **{name: getattr(settings, name) for name in ("min_df", "max_df", "max_features")})

@@ -19,23 +19,12 @@ from dravida.models.crf import CrfTagger
 from dravida.models.crf_features import OFFSETS, FeatureSet, lookup_form, sentence_features
 from dravida.models.loading import load
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.recipes import Options, load_recipe
+from dravida.training.recipes import load_recipe
 from dravida.training.sampling import one_draw
+from dravida.training.settings import CrfSettings
 
 _LANGUAGE_FOLDS = 3
 _GAZETTEER_LEAST_COUNT, _GAZETTEER_LEAST_SHARE = 3, 0.8
-
-
-class Settings(Options, kw_only=True, frozen=True):
-    c1: float = 0.1
-    c2: float = 0.1
-    max_iterations: int = 100
-    structure: bool = False
-    subwords: bool = False
-    focus: bool = False  # regularise the word's own identity less, and its neighbours' features more
-    languages: bool = False  # of the word and its neighbours, where the data or `identifier` gives them
-    identifier: str | None = None  # a trained language tagger; by default one is learnt from the language column
-    gazetteer: str | None = None  # `train`, or a file with a word and optionally its category on each line
 
 
 def _gazetteer(source: str | None, train: list[Example]) -> dict[str, str]:
@@ -98,7 +87,7 @@ def _strength(offset: int, name: str, focus: bool) -> float:
     return 0.5 if offset else 2.0 if name.startswith(("word=", "key=")) else 1.0
 
 
-def _train(sequences: Any, settings: Settings) -> Any:
+def _train(sequences: Any, settings: CrfSettings) -> Any:
     trainer = pycrfsuite.Trainer("lbfgs", verbose=False)
     for features, tags in sequences:
         trainer.append(features, tags)

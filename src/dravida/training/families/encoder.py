@@ -3,7 +3,7 @@
 import math
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,29 +16,13 @@ from dravida.models.layers import PoolingHead
 from dravida.models.networks import Item
 from dravida.training.auxiliary import auxiliary_examples
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.neural.fitting import NetworkSettings, labelled_items, train_network
+from dravida.training.neural.fitting import labelled_items, train_network
 from dravida.training.neural.packing import packed
 from dravida.training.neural.pretrained import base_model_name, encoder_defaults, start_from
 from dravida.training.neural.trimming import trimmed
 
 _LEARNING_RATE, _LORA_LEARNING_RATE = 3e-5, 3e-4  # at 6e-5, XLM-R can collapse to the majority class
 _FEWEST_EXAMPLES_SEEN = 16_000
-
-
-class Settings(NetworkSettings, kw_only=True, frozen=True):
-    head: Literal["linear", "mean", "deep", "bilstm"] = "linear"
-    head_dropout: float = 0.1  # of a head other than `linear`
-    head_learning_rate: float | None = None  # likewise; by default the encoder's rate
-    layers: int | None = None  # keep only this many, from the bottom
-    max_length: int | None = None  # in pieces; by default the encoder's own limit
-    lora: bool = False
-    lora_rank: int = 16
-    freeze_layers: int = 0  # from the bottom, with the embeddings
-    frozen: bool = False  # train the head alone, on cached outputs
-    auxiliary: list[str] = []
-    auxiliary_mode: Literal["first", "joint"] = "first"
-    auxiliary_scripts: list[str] = []
-    auxiliary_epochs: float = 1.0
 
 
 class _HeadOnCachedOutputs(nn.Module):

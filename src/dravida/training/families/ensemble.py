@@ -1,6 +1,6 @@
 """Training an ensemble's members, and fitting its rule on validation."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -14,23 +14,13 @@ from dravida.models.ensemble import Ensemble, ensemble_of, side_by_side
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES
 from dravida.processes import say
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.recipes import Options
+from dravida.training.settings import EnsembleSettings
 
 FITTED_STRATEGIES = ("fitted", "stacked")
 _CASCADE_TOLERANCE = 0.002
 
 
-class Settings(Options, kw_only=True, frozen=True):
-    strategy: str = "soft"  # a rule; or, fitted on validation, `fitted` (a soft vote) or `stacked`
-    weights: list[float] | None = None
-    threshold: float | None = None  # for a cascade, chosen on validation unless given
-    tune_offsets: bool = False  # shift the classes towards the best score on the run's metric
-    offsets_metric: Literal["accuracy", "macro_f1", "weighted_f1"] | None = None  # or on this one
-    offsets: list[float] | None = None
-    stacking: list[list[float]] | None = None
-
-
-def needs_validation(settings: Settings) -> bool:
+def needs_validation(settings: EnsembleSettings) -> bool:
     return (
         settings.strategy in FITTED_STRATEGIES
         or settings.tune_offsets
@@ -67,7 +57,7 @@ def _cascade_threshold(members: np.ndarray, gold: np.ndarray, metric: str, task:
     return threshold
 
 
-def build(members: list[Any], settings: Settings, validation: list[Predictions], metric: str) -> Ensemble:
+def build(members: list[Any], settings: EnsembleSettings, validation: list[Predictions], metric: str) -> Ensemble:
     """`validation` holds each member's predictions, if `needs_validation`."""
     rule: dict[str, Any] = {name: getattr(settings, name) for name in ("strategy", "weights", "offsets", "stacking")}
     rule["threshold"] = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold

@@ -2,9 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 from scipy import sparse
 
@@ -15,20 +14,14 @@ from dravida.models.ngram import kernels
 from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.features import extract
 from dravida.processes import core_count
-from dravida.training.distillation import DistillationSettings, lessons
+from dravida.training.distillation import lessons
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.sampling import ClassWeights, class_weights
+from dravida.training.sampling import class_weights
 from dravida.training.svm import fit_svm
 
 _FOLDS = 4
 _COSTS = (0.04, 0.1, 0.3, 1.0, 3.0)
 _KEEP_SINGLETONS_BELOW = 200
-
-
-class Settings(DistillationSettings, kw_only=True, frozen=True):
-    cost: Annotated[float, msgspec.Meta(gt=0)] | None = None  # the SVMs' C; by default chosen on out-of-fold loss
-    class_weights: ClassWeights = "none"  # the offsets tuned for the metric do that job better
-    max_features: Annotated[int, msgspec.Meta(gt=0)] = 1_000_000  # the commonest are kept
 
 
 class Design(NamedTuple):

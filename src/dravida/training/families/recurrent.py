@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import torch
 import transformers
@@ -15,25 +15,11 @@ from dravida.text.normalization import normalize
 from dravida.text.words import split_words
 from dravida.training.auxiliary import unlabelled_texts
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.neural.fitting import NetworkSettings, labelled_items, train_network
+from dravida.training.neural.fitting import labelled_items, train_network
 from dravida.training.neural.vectors import embedding_rows, read_vectors, train_vectors
 
 _DEFAULTS = {"lr_scheduler_type": "constant", "learning_rate": 1e-3, "max_grad_norm": 5.0}
 _RANDOM_DEVIATION = 0.1
-
-
-class Settings(NetworkSettings, kw_only=True, frozen=True):
-    layer: Literal["rnn", "gru", "lstm", "cnn"] = "lstm"
-    embedding_size: int = 100
-    hidden_size: int = 128
-    bidirectional: bool = False
-    attention: bool = False
-    crf: bool = False
-    dropout: float = 0.5
-    min_count: int = 2  # rarer words train the unknown word's vector
-    vectors: str | None = None  # a fastText file, or `train` to learn them from the training text and `vector_text`
-    vector_text: list[str] = []  # corpora or files
-    patience: int = 3
 
 
 def _words(example: Example) -> list[str]:

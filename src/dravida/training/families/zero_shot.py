@@ -7,19 +7,12 @@ from dravida.errors import DravidaError
 from dravida.models.zero_shot import ZeroShotClassifier
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.neural.pretrained import base_model_name, start_from
-from dravida.training.recipes import Options
+from dravida.training.settings import ZeroShotSettings
 
 _HYPOTHESES = {"other_language": "This is in another language."}
 
 
-class Settings(Options, kw_only=True, frozen=True):
-    template: str = "This is {}."
-    hypotheses: dict[str, str] = {}  # for the labels that the template does not suit
-    max_length: int | None = None
-    half_precision: bool = False  # bf16 weights: several times faster on a GPU or with AVX-512 BF16, else slower
-
-
-def untrained(name: str, labels: list[str], settings: Settings) -> ZeroShotClassifier:
+def untrained(name: str, labels: list[str], settings: ZeroShotSettings) -> ZeroShotClassifier:
     transformer, tokenizer = start_from(
         name,
         transformers.AutoModelForSequenceClassification,

@@ -16,15 +16,7 @@ from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.neural.arguments import training_arguments
 from dravida.training.neural.losses import IGNORED, Objective
 from dravida.training.neural.trainer import run_trainer
-from dravida.training.recipes import Options
-from dravida.training.sampling import ClassWeights, class_weights
-
-
-class NetworkSettings(Options, kw_only=True, frozen=True):
-    class_weights: ClassWeights = "none"
-    focal_gamma: float = 0.0
-    patience: int = 2  # validations without a gain before stopping; 0 never stops early
-    stop_at: float = 1.0  # the share of the schedule to run
+from dravida.training.sampling import class_weights
 
 
 def labelled_items(request: FitRequest, model: TorchModel, examples: list[Example]) -> list[Item]:

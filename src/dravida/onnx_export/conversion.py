@@ -11,12 +11,12 @@ from dravida.data.examples import inputs_of
 from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError, first_line
-from dravida.export.quantizing import quantize
-from dravida.export.smoothing import smoothed
 from dravida.models.ensemble import Ensemble, ensemble_of
 from dravida.models.onnx import OnnxClassifier, OnnxModel, OnnxTagger
 from dravida.models.pieces import Pieces
 from dravida.models.vocabulary import UNKNOWN
+from dravida.onnx_export.quantizing import quantize
+from dravida.onnx_export.smoothing import smoothed
 
 
 class _Unpadded(torch.nn.Module):

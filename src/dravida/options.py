@@ -1,0 +1,102 @@
+"""An option is declared once, as a field. Python's keywords are checked against it, and its flag is made from it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from dravida.errors import DravidaError, unknown
+
+Count = Annotated[int, msgspec.Meta(gt=0)]
+CountOrZero = Annotated[int, msgspec.Meta(ge=0)]
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+NonNegative = Annotated[float, msgspec.Meta(ge=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Metric = Literal["macro_f1", "weighted_f1", "accuracy"]
+
+Declaration = TypeVar("Declaration")
+
+
+class Options(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, frozen=True):
+    """The base of every declaration."""
+
+
+class Option(msgspec.Struct):
+    name: str
+    kind: inspect.Type  # of a value other than None
+    description: str
+    default: object
+
+
+def about(description: str) -> msgspec.Meta:
+    """What `--help` says of an option."""
+    return msgspec.Meta(description=description)
+
+
+def declared(declaration: type) -> dict[str, Option]:
+    """The options of an `Options` class or a dataclass."""
+    described = inspect.type_info(declaration)
+    assert isinstance(described, inspect.StructType | inspect.DataclassType)
+    options = {}
+    for field in described.fields:
+        kind, description = field.type, ""
+        if isinstance(kind, inspect.Metadata):
+            kind, description = kind.type, (kind.extra_json_schema or {}).get("description", "")
+        if isinstance(kind, inspect.UnionType):
+            kind = next(one for one in kind.types if not isinstance(one, inspect.NoneType))
+        default = None if field.default is msgspec.NODEFAULT else field.default
+        options[field.name] = Option(field.name, kind, description, default)
+    return options
+
+
+def plain(value: object) -> object:
+    """Paths as strings, and NumPy's numbers and arrays as Python's."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _as_declared(value: object, kind: inspect.Type) -> object:
+    value = plain(value)
+    if isinstance(kind, inspect.ListType) and isinstance(value, str):
+        return [value]
+    return str(value) if isinstance(kind, inspect.StrType) and type(value) is int else value
+
+
+def converted(declaration: type[Declaration], given: Mapping[str, object]) -> Declaration:
+    """The given values with their declared types, or an error that names the first bad one."""
+    options = declared(declaration)
+    refuse_unknown(given, options)
+    values = {name: _as_declared(value, options[name].kind) for name, value in given.items()}
+    try:
+        return msgspec.convert(values, declaration, strict=False)
+    except msgspec.ValidationError as error:
+        reason, _, place = str(error).partition(" - at `$.")
+        name = place.rstrip("`").partition("[")[0]
+        if name not in options:
+            raise DravidaError(f"{error}.") from error
+        kind = getattr(options[name].kind, "item_type", options[name].kind)
+        if isinstance(kind, inspect.LiteralType):
+            reason = f"Choose from: {', '.join(map(str, kind.values))}"
+        raise DravidaError(f"Bad value {given[name]!r:.80} for `{name}=`. {reason}.") from error
+
+
+def take(declaration: type[Declaration], given: dict[str, object]) -> Declaration:
+    """Remove a declaration's options from `given`, and check them."""
+    return converted(declaration, {name: given.pop(name) for name in declared(declaration) if name in given})
+
+
+def refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:
+    names = list(known)
+    for name in given:
+        if name not in names:
+            raise unknown_option(name, names)
+
+
+def unknown_option(name: str, known: Iterable[str]) -> DravidaError:
+    message = unknown("option", f"`{name}=`", [f"`{each}=`" for each in known])
+    return DravidaError(str(message).replace("'", ""))
