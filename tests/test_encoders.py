@@ -13,7 +13,7 @@ import dravida
 from dravida.data.examples import inputs_of, labels_of
 from dravida.errors import DravidaError
 from dravida.models.networks import collate
-from dravida.onnx_export.conversion import to_onnx
+from dravida.models.onnx.conversion import to_onnx
 from dravida.training.neural.dropout import dropout
 from dravida.training.neural.losses import Objective
 from dravida.training.neural.packing import LAYER_STACKS, _attend, packed

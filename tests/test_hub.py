@@ -19,9 +19,10 @@ from support import ROOT, SENTENCES, TEXTS, dravida_command, needs_corpora, read
 import dravida
 from dravida.data.corpora import CORPORA
 from dravida.errors import DravidaError
-from dravida.hub.cards import model_card
+from dravida.hub.endpoint import ENDPOINT_FILES
+from dravida.models.cards import model_card
 from dravida.models.folder import BUNDLED, FAMILIES, FORMAT_VERSION
-from dravida.models.loading import bundled_names
+from dravida.models.locating import bundled_names
 
 STORED = Path(__file__).parent / "stored"
 
@@ -32,7 +33,7 @@ def _no_other_hosts(monkeypatch):
 
 
 def edited(source, **changes):
-    shutil.copytree(source, "edited")
+    shutil.copytree(source, "edited", ignore=shutil.ignore_patterns("checksums.json"))
     Path("edited/config.json").write_text(json.dumps(read_json("edited/config.json") | changes))
     return "edited"
 
@@ -42,7 +43,10 @@ def test_revisions_and_the_offline_cache(zoo, hub):
     first = hub.repositories["model", "me/changing"].head
     dravida_command("push", zoo["ngram"], "me/changing")
     assert set(hub.repositories["model", "me/changing"].files) == {
+        *ENDPOINT_FILES,
+        ".dravida.json",
         "README.md",
+        "checksums.json",
         "config.json",
         "metrics.json",
         "ngram.safetensors",
@@ -120,7 +124,7 @@ def test_a_link_cannot_lead_outside_the_folder(zoo):
     ("name", "content"),
     [
         ("model.safetensors.index.json", {"weight_map": {"x": "../elsewhere.safetensors"}}),
-        ("tokenizer_config.json", {"tokenizer_file": "/elsewhere/tokenizer.json"}),
+        ("tokenizer_config.json", {"vocab_file": "/elsewhere/vocab.txt"}),
         ("adapter_config.json", {"base_model_name_or_path": "../elsewhere"}),
         ("config.json", {"transformers_weights": "../elsewhere.safetensors"}),
         ("config.json", {"_attn_implementation": "someone/kernel"}),

@@ -14,7 +14,7 @@ from dravida.data.files.layout import cell_text
 from dravida.data.files.tables import Batch, Table
 from dravida.data.names import named
 from dravida.errors import DravidaError
-from dravida.models.base import checked_sentences
+from dravida.models.inputs import checked_sentences
 from dravida.models.ngram.compiling import INTERPRETED_CHARACTERS, interpreted
 from dravida.processes import across_processes, process_count
 from dravida.text.limits import MAX_CHARACTERS

@@ -12,7 +12,8 @@ import yaml
 
 from dravida.errors import DravidaError, first_line
 from dravida.files import read_json
-from dravida.models.loading import bundled_names, is_hub_id, load, model_folder
+from dravida.models.loading import load
+from dravida.models.locating import bundled_names, is_hub_id, model_folder
 from dravida.processes import say
 
 LANGUAGES = {"Tamil": "ta", "Malayalam": "ml", "Kannada": "kn", "Tulu": "tcy", "Telugu": "te"}

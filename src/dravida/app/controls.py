@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 import gradio as gr
 import jinja2
@@ -12,6 +12,7 @@ import numpy as np
 from dravida.app.catalog import Catalog
 from dravida.errors import DravidaError
 from dravida.evaluation.report import templates
+from dravida.models.base import Model
 from dravida.models.ensemble import ensemble_of
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES, member_weights
 
@@ -129,7 +130,7 @@ class EnsembleControls:
         if not members:
             raise DravidaError(" ".join(problems))
         return (
-            ensemble_of(list(members.values()), strategy=rule, weights=shares, threshold=threshold),
+            ensemble_of(cast(list[Model], list(members.values())), strategy=rule, weights=shares, threshold=threshold),
             list(members),
             problems,
         )

@@ -10,7 +10,7 @@ from dravida.app import poems, sentiment, tagging, uploads
 from dravida.app.catalog import ZERO_SHOT, Catalog
 from dravida.app.controls import SESSION_SECONDS, telling, view
 from dravida.app.starter_models import missing_names, train_quick_models, trained_folders
-from dravida.hub.cards import model_card
+from dravida.models.cards import model_card
 
 _QUEUE_SIZE = 128
 _FONTS = [

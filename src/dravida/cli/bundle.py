@@ -16,8 +16,8 @@ from dravida.data.loading import from_name
 from dravida.evaluation.results import Results
 from dravida.files import whole_folder
 from dravida.formatting import with_interval
-from dravida.hub.cards import model_card
 from dravida.hub.datasets import dataset_card
+from dravida.models.cards import model_card
 from dravida.models.cleaning import SPLITTER
 from dravida.models.folder import BUNDLED, write_model
 from dravida.models.loading import load

@@ -13,7 +13,7 @@ from dravida.data.files.tables import read_table
 from dravida.data.files.tagged import looks_tagged
 from dravida.data.loading import from_files, from_name
 from dravida.data.raters import agreement, ratings
-from dravida.errors import DravidaError, unknown
+from dravida.errors import DravidaError
 from dravida.formatting import text_table
 
 
@@ -94,19 +94,12 @@ def _check(arguments: Namespace) -> None:
 
 
 def _build(arguments: Namespace) -> None:
-    from dravida.hub.datasets import build_dataset, check_licence, push_dataset
-    from dravida.hub.push import check_can_push
+    from dravida.api.dataset_building import build_dataset
 
-    if arguments.name not in CORPORA:
-        raise unknown("corpus", arguments.name, CORPORA)
-    corpus, folder = CORPORA[arguments.name], arguments.output_dir or Path("runs", "datasets", arguments.name)
-    if arguments.push_to_hub:
-        check_licence(corpus, arguments.public, arguments.accept_licence_risk)
-        check_can_push(arguments.push_to_hub, None)
-    build_dataset(corpus, folder, arguments.overwrite, arguments.push_to_hub)
-    print(f"Built {folder}.")
-    if arguments.push_to_hub:
-        print(push_dataset(corpus, folder, arguments.push_to_hub, arguments.public, arguments.accept_licence_risk))
+    names = ("validation_file", "test_file", "task", "overwrite", "push_to_hub", "public", "accept_licence_risk")
+    options = {name: getattr(arguments, name) for name in names}
+    built = build_dataset(arguments.name, arguments.output_dir, reading=read_options(arguments), **options)
+    print(f"Built {built.folder}.", *filter(None, [built.address]), sep="\n")
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:
@@ -123,8 +116,12 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     add_reading(check)
     check.set_defaults(action=_check)
 
-    build = actions.add_parser("build", help="write a corpus as Parquet with a card")
-    build.add_argument("name")
+    build = actions.add_parser("build", help="write a corpus or your own labelled file as Parquet with a card")
+    build.add_argument("name", metavar="CORPUS|FILE")
+    for split in SPLITS[1:]:
+        build.add_argument(f"--{split}_file", type=Path)
+    build.add_argument("--task", choices=["classify", "tag"])
+    add_reading(build)
     add_output_dir(build)
     build.add_argument("--push_to_hub", metavar="USER/NAME")
     add_publicity(build, corpora=True)

@@ -9,8 +9,8 @@ from dravida.errors import DravidaError
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.results import Results, fingerprints_in
 from dravida.files import check_output_folder, whole_folder
-from dravida.models.folder import read_model
-from dravida.models.loading import model_folder
+from dravida.models.loading import load
+from dravida.models.locating import model_folder
 from dravida.processes import is_main_process, say
 
 
@@ -29,7 +29,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     check_spares_inputs(output_dir, arguments.data, arguments.labels_file)
 
     folder = model_folder(arguments.model, arguments.revision)
-    model = read_model(folder)
+    model = load(folder)
     data = for_model(model, arguments.data, read_options(arguments), arguments.labels_file)
     split = held_out_split(data, arguments.split)
     for note in data.notes:

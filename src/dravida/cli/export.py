@@ -14,9 +14,9 @@ from dravida.errors import DravidaError
 from dravida.evaluation.metrics import headline
 from dravida.evaluation.predictions import Predictions
 from dravida.files import check_output_folder
-from dravida.models.folder import read_model
-from dravida.models.loading import model_folder
-from dravida.onnx_export.conversion import to_onnx
+from dravida.models.loading import load
+from dravida.models.locating import model_folder
+from dravida.models.onnx.conversion import to_onnx
 
 _MOST_EXAMPLES = 1_000
 
@@ -42,7 +42,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     check_output_folder(arguments.output_dir, arguments.overwrite)
     check_spares_inputs(arguments.output_dir, arguments.validation_file)
     folder = model_folder(arguments.model, arguments.revision)
-    model = read_model(folder)
+    model = load(folder)
     exported = to_onnx(model)
 
     examples, kind = _check_examples(model, folder, arguments)

@@ -1,1 +1,1 @@
-"""Model folders, pulling and pushing, cards and transformers pipelines."""
+"""The Hub: pulling and pushing folders, and what a repository needs beside the weights."""

@@ -1,70 +1,93 @@
-"""Uploading to the Hub."""
+"""Uploading a folder to the Hub."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from huggingface_hub import HfApi, get_token
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
-from dravida.errors import DravidaError, first_line
-from dravida.hub.cards import model_card
-from dravida.models.folder import write_model
+from dravida.errors import DravidaError
+from dravida.hub.errors import talking_to_hub
+from dravida.manifest import file_names, write_manifest, written_by_us
+from dravida.scratch import scratch_folder
 
-# What an earlier model of another family may have left in the repository.
-_STALE_MODEL_FILES = ["*.safetensors", "*.skops", "*.onnx", "member-*/*", "identifier/*", "sentiment-*/*"]
-
-
-@contextmanager
-def _talking_to_hub(action: str) -> Iterator[None]:
-    try:
-        yield
-    except DravidaError:
-        raise
-    except Exception as error:  # the HTTP client's errors share no base with the Hub's own
-        raise DravidaError(f"Could not {action}: {first_line(error)}") from error
+Kind = Literal["model", "dataset", "space"]
 
 
-def check_can_push(repo_id: str, token: str | None) -> None:
-    """Everything that can be known without the network, so that a long run does not end in a refusal."""
-    with _talking_to_hub(f"push to {repo_id}"):
+def _full_name(api: HfApi, repo_id: str) -> str:
+    return repo_id if "/" in repo_id else f"{api.whoami()['name']}/{repo_id}"
+
+
+def _check_visibility(repo_id: str, wanted_private: bool, is_private: bool | None) -> None:
+    if wanted_private and not is_private:
+        raise DravidaError(
+            f"{repo_id} is already public, so a push would publish. Pass `public=True` if you mean that, or name "
+            "another repository."
+        )
+
+
+def check_can_push(repo_id: str, token: str | None, public: bool = True, kind: Kind = "model") -> None:
+    """What can be known beforehand, so that a long run does not end in a refusal. It changes nothing on the Hub."""
+    with talking_to_hub(f"push to {repo_id}"):
         validate_repo_id(repo_id)
-    if not (token or get_token()):
-        raise DravidaError("Pushing needs a Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
+        if not (token or get_token()):
+            raise DravidaError("Pushing needs a Hugging Face token. Run `hf auth login`, or set HF_TOKEN.")
+        if public:
+            return
+        api = HfApi(token=token)
+        try:
+            _check_visibility(repo_id, True, api.repo_info(_full_name(api, repo_id), repo_type=kind).private)
+        except RepositoryNotFoundError:
+            return
+
+
+def _earlier_push(api: HfApi, repo_id: str, kind: Kind, commit: str | None, present: set[str]) -> set[str]:
+    with scratch_folder() as cache:
+
+        def read(name: str) -> bytes:
+            if name not in present:
+                return b""
+            return Path(
+                api.hf_hub_download(repo_id, name, repo_type=kind, revision=commit, cache_dir=cache)
+            ).read_bytes()
+
+        return written_by_us(read) & present
 
 
 def upload(
-    folder: Path,
-    repo_id: str,
-    kind: str,
-    private: bool,
-    token: str | None,
-    stale: list[str],
-    may_be_public: bool = True,
+    folder: Path, repo_id: str, kind: Kind, public: bool, token: str | None = None, optional: Collection[str] = ()
 ) -> str:
-    """Create the repository if need be and commit the folder to it. An existing one keeps its visibility."""
+    """Commit the folder in place of our earlier push, and return the repository's address.
+
+    The owner's other files stay, and so does a private repository's privacy. The `optional` files are left out where
+    the owner has any of those names.
+    """
     check_can_push(repo_id, token)
     api = HfApi(token=token)
-    with _talking_to_hub(f"push to {repo_id}"):
+    with talking_to_hub(f"push to {repo_id}"):
         sdk = "gradio" if kind == "space" else None
-        address = api.create_repo(repo_id, repo_type=kind, private=private, exist_ok=True, space_sdk=sdk)
-        if not may_be_public and not api.repo_info(address.repo_id, repo_type=kind).private:
-            raise DravidaError(
-                f"{repo_id} is already public, and this corpus's licence is not verified. {LICENCE_FLAG}"
-            )
-        api.upload_folder(repo_id=address.repo_id, repo_type=kind, folder_path=folder, delete_patterns=stale)
+        address = api.create_repo(repo_id, repo_type=kind, private=not public, exist_ok=True, space_sdk=sdk)
+        repository = api.repo_info(address.repo_id, repo_type=kind)
+        _check_visibility(repo_id, not public, repository.private)
+        present = set(api.list_repo_files(address.repo_id, repo_type=kind, revision=repository.sha))
+        earlier = _earlier_push(api, address.repo_id, kind, repository.sha, present)
+        if kind == "space":  # release 0.1 left no manifest, and the Space installs every wheel that it finds
+            earlier |= {name for name in present if name.startswith("dravida-") and name.endswith(".whl")}
+        for name in optional if (present - earlier).intersection(optional) else ():
+            (folder / name).unlink()
+        write_manifest(folder)
+        names = file_names(folder)
+        operations: list[CommitOperationAdd | CommitOperationDelete] = [
+            *(CommitOperationDelete(name) for name in sorted(earlier.difference(names))),
+            *(CommitOperationAdd(name, folder / name) for name in names),
+        ]
+        api.create_commit(
+            address.repo_id,
+            operations,
+            repo_type=kind,
+            commit_message="Upload with dravida",
+            parent_commit=repository.sha,
+        )
     return str(address)
-
-
-LICENCE_FLAG = "Pass --accept_licence_risk if you have the right to publish it."
-
-
-def push_model(model: Any, repo_id: str, private: bool = True, token: str | None = None) -> str:
-    """The model is written afresh, so nothing else in a run's folder can travel with it."""
-    check_can_push(repo_id, token)
-    with tempfile.TemporaryDirectory() as scratch:
-        write_model(model, Path(scratch), card=False)
-        Path(scratch, "README.md").write_text(model_card(model, repo_id), encoding="utf-8")
-        return upload(Path(scratch), repo_id, "model", private, token, _STALE_MODEL_FILES)

@@ -2,74 +2,126 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+import copy
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Self, TypeAlias, Union
 
 import numpy as np
 
 from dravida.errors import DravidaError
+from dravida.models.cleaning import cleaner, splitter_for
+from dravida.models.folder import read_model, write_model
+from dravida.models.inputs import Sentences, Texts, checked_sentences, checked_texts
 from dravida.models.learnt import write_learnt
-from dravida.models.provenance import Provenance
-from dravida.text.limits import MAX_CHARACTERS
+from dravida.models.locating import model_folder
+from dravida.models.storable import Config, Storable
 
-Task = Literal["classify", "tag", "reform"]
-Config = dict[str, Any]
+if TYPE_CHECKING:
+    import torch
+
+__all__ = ["Classifier", "Config", "Contributions", "Device", "Model", "Tagger", "by_sentence", "softmax"]
+
 Contributions = list[tuple[str, float]]
+# As in transformers: a name, a GPU's number, or -1 for the CPU.
+Device: TypeAlias = Union[str, int, "torch.device"]
 
 # An explanation costs one prediction a word, so longer texts are explained in runs of words.
 _MAX_OCCLUSIONS = 128
 _BLANKED_WORD = "·"
+_KINDS = {"classify": "classifier", "tag": "tagger", "reform": "verse splitter"}
 
 
-class Model(ABC):
-    """What every family shares: labels, text processing, and a folder to live in."""
-
-    family: ClassVar[str]
-    task: ClassVar[Task]
-
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.labels = list(labels)
-        self.steps: list[str] = []
-        self.splitter: Any = None  # for the `reform` step
-        self.provenance = Provenance()
-        self.metrics: dict[str, Any] = {}
-        self.learnt: np.ndarray | None = None  # fingerprints of its training texts, where they are known
-
-    @abstractmethod
-    def write(self, folder: Path) -> Config:
-        """Write the weights, and return what `read` needs to find in `config.json`."""
+class Model(Storable):
+    """What every family shares: text processing, saving and loading, and a device to run on."""
 
     @classmethod
-    @abstractmethod
-    def read(cls, folder: Path, config: Config) -> Self: ...
-
-    def parts(self) -> dict[str, Model]:
-        """The models that this one carries, by the name of the folder that each is saved in."""
-        return {}
+    def from_pretrained(
+        cls,
+        name: str | Path,
+        revision: str | None = None,
+        *,
+        token: str | bool | None = None,
+        cache_dir: str | Path | None = None,
+        device: Device | None = None,
+    ) -> Self:
+        """Open a bundled model, a model folder or a Hub repository, which must hold a model of this kind."""
+        model = read_model(model_folder(name, revision, token, cache_dir))
+        if not isinstance(model, cls):
+            raise DravidaError(f"{name} is a {_KINDS[model.task]} of the {model.family} family, not a {cls.__name__}.")
+        return model if device is None else model.to(device)
 
     def save_pretrained(self, folder: str | Path, *, overwrite: bool = False) -> None:
         from dravida.files import whole_folder
-        from dravida.models.folder import write_model
 
         with whole_folder(Path(folder), overwrite) as staged:
             write_model(self, staged)
             write_learnt(self.learnt, staged)
 
-    def push_to_hub(self, repo_id: str, *, private: bool = True, token: str | None = None) -> str:
-        """Upload the model and its card, and return the repository's address."""
-        from dravida.hub.push import push_model
+    def push_to_hub(self, repo_id: str, *, private: bool = True, public: bool = False, token: str | None = None) -> str:
+        """Upload the model and its card, and return the repository's address. `public=True` is `private=False`."""
+        from dravida.hub.endpoint import ENDPOINT_FILES, write_endpoint_files
+        from dravida.hub.push import check_can_push, upload
+        from dravida.scratch import scratch_folder
 
-        return push_model(self, repo_id, private=private, token=token)
+        check_can_push(repo_id, token)
+        # Written afresh, so that nothing else in a run's folder can travel with it.
+        with scratch_folder() as folder:
+            write_model(self, folder, name=repo_id)
+            write_endpoint_files(folder, (library for model in self.walk() for library in model.libraries))
+            return upload(folder, repo_id, "model", public or not private, token, optional=ENDPOINT_FILES)
+
+    def to(self, device: Device) -> Self:
+        """Run its PyTorch networks there, instead of on a GPU if there is one. Other families use the CPU."""
+        name = ("cpu" if device < 0 else f"cuda:{device}") if isinstance(device, int) else str(device)
+        if not re.fullmatch(r"(cpu|cuda|mps|xpu)(:\d+)?", name):
+            raise DravidaError(f"Unknown device {device!r}. Give a name such as cpu, cuda:1 or mps, or a GPU's number.")
+        for model in self.walk():
+            model._use_device(name)
+        return self
+
+    def _use_device(self, name: str) -> None:
+        """Only a family that can leave the CPU has anything to do."""
+
+    def free_device(self) -> None:
+        """Give back any GPU memory, until the next prediction."""
+        for part in self.parts().values():
+            part.free_device()
+
+    def parts(self) -> Mapping[str, Model]:
+        return {}
+
+    def with_parts(self, parts: Mapping[str, Model]) -> Self:
+        """A copy that carries these in place of its `parts()`, and has no scores yet."""
+        copied = copy.copy(self)
+        copied.metrics, copied.provenance = {}, self.provenance.changed()
+        copied._take_parts(parts)
+        return copied
+
+    def _take_parts(self, parts: Mapping[str, Model]) -> None:
+        raise DravidaError(f"The parts of a model of the {self.family} family cannot be converted.")
+
+    def walk(self) -> Iterator[Model]:
+        """This model and all that it carries, at any depth."""
+        yield self
+        for part in self.parts().values():
+            yield from part.walk()
+
+    def step_parts(self) -> Mapping[str, Storable]:
+        splitter = splitter_for(self.steps, self.splitter)
+        return {"splitter": splitter} if splitter else {}
 
     @cached_property
     def _clean(self) -> Callable[[str], str]:
-        from dravida.models.cleaning import cleaner
-
         return cleaner(self.steps, self.splitter)
+
+    def __getstate__(self) -> dict[str, object]:
+        self.free_device()  # the process that unpickles it may have no GPU
+        return {name: value for name, value in vars(self).items() if name != "_clean"}
 
     def best_labels(self, probabilities: np.ndarray) -> list[str]:
         return np.array(self.labels, dtype=object)[probabilities.argmax(axis=1)].tolist()
@@ -85,14 +137,14 @@ class Classifier(Model):
     def probabilities(self, texts: list[str]) -> np.ndarray:
         """The family's own work, on a non-empty list of checked and cleaned texts."""
 
-    def predict_proba(self, texts: str | Iterable[str]) -> np.ndarray:
+    def predict_proba(self, texts: Texts) -> np.ndarray:
         """A row for each text, and a column for each of `labels`."""
         return self.annotate(texts)[0]
 
-    def predict(self, texts: str | Iterable[str]) -> list[str]:
+    def predict(self, texts: Texts) -> list[str]:
         return self.best_labels(self.predict_proba(texts))
 
-    def annotate(self, texts: str | Iterable[str]) -> tuple[np.ndarray, dict[str, list[str]]]:
+    def annotate(self, texts: Texts) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The probabilities, and any other columns that the model has for each text, such as its language."""
         checked = checked_texts(texts)
         if not checked:
@@ -104,7 +156,7 @@ class Classifier(Model):
     def _annotate(self, texts: list[str]) -> tuple[np.ndarray, dict[str, list[str]]]:
         return self.probabilities(texts), {}
 
-    def explain(self, texts: str | Iterable[str], label: str | None = None) -> list[Contributions]:
+    def explain(self, texts: Texts, label: str | None = None) -> list[Contributions]:
         """For each text, each word with how far the log-odds of the predicted label (or `label`) fall without it."""
         from dravida.text.words import word_spans
 
@@ -120,9 +172,6 @@ class Classifier(Model):
             words = [text[start:end] for start, end in spans]
             explanations.append(_spread(words, runs, odds[0, column] - odds[1:, column]))
         return explanations
-
-
-Sentences = str | Iterable[str | Sequence[str]]
 
 
 class Tagger(Model):
@@ -163,36 +212,6 @@ def by_sentence(rows: np.ndarray, sentences: Sequence[Sequence[str]]) -> list[np
     """Rows for all the words, cut back into their sentences."""
     ends = accumulate(map(len, sentences))
     return [rows[end - len(sentence) : end] for sentence, end in zip(sentences, ends)]
-
-
-def checked_texts(texts: str | Iterable[str]) -> list[str]:
-    texts = texts.to_pylist() if hasattr(texts, "to_pylist") else texts
-    checked = [texts] if isinstance(texts, str) else list(texts)
-    if set(map(type, checked)) <= {str} and max(map(len, checked), default=0) <= MAX_CHARACTERS:
-        return checked
-    for index, text in enumerate(checked):
-        if not isinstance(text, str):
-            raise DravidaError(f"The text at index {index} is {text!r:.40}, not a string.")
-        _check_length(index, len(text))
-    return checked
-
-
-def checked_sentences(sentences: Sentences) -> list[list[str]]:
-    from dravida.text.words import split_words
-
-    checked = []
-    for index, sentence in enumerate([sentences] if isinstance(sentences, str) else sentences):
-        try:
-            _check_length(index, len("".join(sentence)))
-        except TypeError:
-            raise DravidaError(f"The sentence at index {index} is neither a string nor a list of strings.") from None
-        checked.append(split_words(sentence) if isinstance(sentence, str) else list(sentence))
-    return checked
-
-
-def _check_length(index: int, length: int) -> None:
-    if length > MAX_CHARACTERS:
-        raise DravidaError(f"The text at index {index} has {length:,} characters; the limit is {MAX_CHARACTERS:,}.")
 
 
 def _runs(word_count: int) -> list[range]:

@@ -4,7 +4,7 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from dravida.models.networks import Item, NetworkClassifier
+from dravida.models.networks import Item, NetworkClassifier, even_windows
 from dravida.models.vocabulary import PADDING, UNKNOWN, VocabularyModel
 from dravida.text.respelling import romanize
 
@@ -44,8 +44,13 @@ class CharacterNetwork(nn.Module):
 class CharacterClassifier(VocabularyModel, NetworkClassifier):
     family = "characters"
     shape_class, network_class = Architecture, CharacterNetwork
+    shape: Architecture
+
+    def _item(self, characters: str) -> Item:
+        return {"input_ids": [UNKNOWN, *self.ids(characters), UNKNOWN]}  # the unknown character also marks both ends
 
     def encode(self, inputs: list[str]) -> list[Item]:
-        # The unknown character also marks both ends.
-        kept = (romanize(text)[: self.shape.max_characters] for text in inputs)
-        return [{"input_ids": [UNKNOWN, *self.ids(text), UNKNOWN]} for text in kept]
+        return [self._item(romanize(text)[: self.shape.max_characters]) for text in inputs]
+
+    def windows(self, texts: list[str]) -> list[list[Item]]:
+        return [list(map(self._item, even_windows(romanize(text), self.shape.max_characters))) for text in texts]

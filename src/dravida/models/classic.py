@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 from zipfile import ZIP_DEFLATED
 
 import numpy as np
 import skops.io
 from safetensors.numpy import load_file, save_file
+from scipy.sparse import csr_matrix
+from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from dravida.errors import DravidaError
@@ -31,7 +33,7 @@ def _prepared(text: str) -> str:
     return normalize(text).lower()
 
 
-def vectorizer(analyzer: str, ngram_range: Sequence[int], sublinear_tf: bool, **options: Any) -> TfidfVectorizer:
+def vectorizer(analyzer: str, ngram_range: Sequence[int], sublinear_tf: bool, **options: object) -> TfidfVectorizer:
     return TfidfVectorizer(
         analyzer=analyzer,
         ngram_range=tuple(ngram_range),
@@ -44,15 +46,16 @@ def vectorizer(analyzer: str, ngram_range: Sequence[int], sublinear_tf: bool, **
     )
 
 
-def as_input(estimator: Any, features: Any) -> Any:
+def as_input(estimator: BaseEstimator, features: csr_matrix) -> csr_matrix | np.ndarray:
     """Gaussian naive Bayes is the one estimator here that takes no sparse matrix."""
     return features if estimator.__sklearn_tags__().input_tags.sparse else features.toarray()
 
 
 class ClassicClassifier(Classifier):
     family = "classic"
+    libraries = ("scikit-learn", "skops")
 
-    def __init__(self, labels: Sequence[str], features: TfidfVectorizer, estimator: Any) -> None:
+    def __init__(self, labels: Sequence[str], features: TfidfVectorizer, estimator: BaseEstimator) -> None:
         super().__init__(labels)
         self.features, self.estimator = features, estimator
 

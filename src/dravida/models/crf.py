@@ -1,8 +1,8 @@
 """The CRF tagger. CRFsuite trains it; its weights are kept as arrays and applied to whole batches here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import msgspec
 import numpy as np
@@ -46,7 +46,7 @@ class CrfTagger(Tagger):
         transitions: np.ndarray,
         kinds: FeatureSet,
         gazetteer: dict[str, str],
-        identifier: Any = None,
+        identifier: Tagger | None = None,
     ) -> None:
         """`weights` is (offset, feature name, tag). `identifier` is the tagger that gives each word's language."""
         super().__init__(labels)
@@ -91,6 +91,9 @@ class CrfTagger(Tagger):
 
     def parts(self) -> dict[str, Model]:
         return {} if self.identifier is None else {"identifier": self.identifier}
+
+    def _take_parts(self, parts: Mapping[str, Model]) -> None:
+        self.identifier = cast(Tagger, parts["identifier"])
 
     def write(self, folder: Path) -> Config:
         weights = self._weights[:, 1:].ravel()

@@ -4,24 +4,40 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import torch
 import transformers
+from httpx2 import TransportError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from dravida.errors import DravidaError, first_line
 from dravida.files import read_json
+from dravida.hub.errors import hub_reason
 from dravida.models.base import Config
 from dravida.models.layers import PoolingHead
 from dravida.models.networks import Item, NetworkClassifier, NetworkTagger
 from dravida.models.pieces import Pieces
-from dravida.models.torch_model import TorchModel, best_device
+from dravida.models.torch_model import TorchModel
 
+AutoClass: TypeAlias = type[transformers.AutoModel]
 STANDARD_HEAD = "linear"
-_POINTER = re.compile(r"(?<!special_tokens_map)_files?$|^vocab$|^merges$|_implementation|transformers_weights")
-_OUR_KEYS = ("format_version", "family", "task", "labels", "text_steps", "parts", "provenance", "head")
+# Older releases left paths under these two names. transformers reads the folder's own files in their place.
+_LEFTOVERS = ("tokenizer_file", "special_tokens_map_file")
+_POINTER = re.compile(r"_files?$|^vocab$|^merges$|_implementation|transformers_weights")
+_OUR_KEYS = (
+    "format_version",
+    "family",
+    "task",
+    "labels",
+    "text_steps",
+    "parts",
+    "provenance",
+    "head",
+    "cuts_long_texts",
+)
 
 
 @contextmanager
@@ -45,11 +61,11 @@ def loading(subject: str) -> Iterator[None]:
     try:
         with quiet_transformers():
             yield
-    except (OSError, ValueError) as error:
-        raise DravidaError(f"Cannot load {subject}: {first_line(error)}") from error
+    except (OSError, ValueError, TransportError) as error:
+        raise DravidaError(f"Cannot load {subject}: {hub_reason(error) or first_line(error)}") from error
 
 
-def load_transformer(auto_class: Any, name: str | Path, **options: Any) -> tuple[Any, set[str]]:
+def load_transformer(auto_class: AutoClass, name: str | Path, **options: object) -> tuple[PreTrainedModel, set[str]]:
     """The model, and the names of the weights that its files did not hold."""
     with loading(f"the encoder {name}"):
         model, report = auto_class.from_pretrained(
@@ -60,7 +76,7 @@ def load_transformer(auto_class: Any, name: str | Path, **options: Any) -> tuple
     return model, set(report["missing_keys"])
 
 
-def load_tokenizer(name: str | Path) -> Any:
+def load_tokenizer(name: str | Path) -> PreTrainedTokenizerFast:
     with loading(f"the tokenizer of {name}"):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
@@ -73,14 +89,16 @@ def _check_self_contained(folder: Path) -> None:
     settings: dict[str, Any] = {}
     for name in ("config.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors.index.json"):
         settings |= read_json(folder / name) if (folder / name).is_file() else {}
-    pointers = [value for key, value in settings.items() if _POINTER.search(key)]
+    pointers = [value for key, value in settings.items() if _POINTER.search(key) and key not in _LEFTOVERS]
     if (folder / "adapter_config.json").exists() or re.search(
         r"[/\\]", str([*pointers, *settings.get("weight_map", {}).values()])
     ):
         raise DravidaError(f"{folder} refers to weights, files or code outside itself, so it is not loaded.")
 
 
-def load_trained(auto_class: Any, folder: Path, unused: tuple[str, ...] = (), **options: Any) -> Any:
+def load_trained(
+    auto_class: AutoClass, folder: Path, unused: tuple[str, ...] = (), **options: object
+) -> PreTrainedModel:
     _check_self_contained(folder)
     transformer, missing = load_transformer(auto_class, folder, use_safetensors=True, **options)
     if missing := {name for name in missing if not name.startswith(unused)}:
@@ -88,14 +106,14 @@ def load_trained(auto_class: Any, folder: Path, unused: tuple[str, ...] = (), **
     return transformer
 
 
-def length_limit(transformer: Any, tokenizer: Any) -> int:
+def length_limit(transformer: PreTrainedModel, tokenizer: PreTrainedTokenizerFast) -> int:
     positions = getattr(transformer.config, "max_position_embeddings", 512)
     # RoBERTa's kin number their positions from just after the padding id.
     offset = getattr(getattr(transformer.base_model, "embeddings", None), "padding_idx", -1) + 1
     return min(tokenizer.model_max_length, positions - offset)
 
 
-def save_transformer(transformer: Any, tokenizer: Any, folder: Path) -> Config:
+def save_transformer(transformer: PreTrainedModel, tokenizer: PreTrainedTokenizerFast, folder: Path) -> Config:
     with quiet_transformers():
         transformer.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
@@ -103,7 +121,7 @@ def save_transformer(transformer: Any, tokenizer: Any, folder: Path) -> Config:
 
 
 class EncoderNetwork(nn.Module):
-    def __init__(self, transformer: Any, head: PoolingHead | None = None) -> None:
+    def __init__(self, transformer: PreTrainedModel, head: PoolingHead | None = None) -> None:
         super().__init__()
         self.transformer, self.head = transformer, head
 
@@ -118,12 +136,15 @@ class EncoderNetwork(nn.Module):
 
 class EncoderModel(TorchModel):
     family = "encoder"
-    auto_class: Any
+    libraries = ("torch", "transformers")
+    auto_class: AutoClass
     network: EncoderNetwork
 
-    def __init__(self, labels: Sequence[str], network: EncoderNetwork, tokenizer: Any) -> None:
+    def __init__(self, labels: Sequence[str], network: EncoderNetwork, tokenizer: PreTrainedTokenizerFast) -> None:
         super().__init__(labels)
         self.network, self.tokenizer = network, tokenizer
+        if network.head is None:
+            self.library_name = "transformers"
         self.pad_id = tokenizer.pad_token_id or 0
         self.pieces = Pieces(
             tokenizer.backend_tokenizer,
@@ -151,7 +172,7 @@ class EncoderModel(TorchModel):
         names = transformer.config.id2label
         if len(names) < 2 or transformer.config.problem_type in ("regression", "multi_label_classification"):
             raise DravidaError(f"{folder.name} does not choose one label among several, so it cannot be used here.")
-        network = EncoderNetwork(transformer, head).to(best_device())
+        network = EncoderNetwork(transformer, head)
         return cls([names[index] for index in range(len(names))], network, load_tokenizer(folder))
 
 
@@ -160,6 +181,9 @@ class EncoderClassifier(EncoderModel, NetworkClassifier):
 
     def encode(self, inputs: list[str]) -> list[Item]:
         return self.pieces.of_texts(inputs)
+
+    def windows(self, texts: list[str]) -> list[list[Item]]:
+        return self.pieces.windows(texts)
 
 
 class EncoderTagger(EncoderModel, NetworkTagger):

@@ -1,8 +1,8 @@
 """Ensembles, which are models like any other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Generic, Self, TypedDict, TypeVar, Unpack, cast
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from dravida.data.names import label_key
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Config, Model, Tagger, by_sentence, softmax
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES, member_weights
+
+Member = TypeVar("Member", bound=Model)
 
 
 def columns_by_name(labels: Sequence[str], member: Sequence[str]) -> list[int]:
@@ -31,12 +33,12 @@ def side_by_side(members: np.ndarray) -> np.ndarray:
     return np.log(np.hstack(list(members)) + 1e-4)
 
 
-class Ensemble(Model):
+class Ensemble(Model, Generic[Member]):
     family = "ensemble"
 
     def __init__(
         self,
-        members: Sequence[Any],
+        members: Sequence[Member],
         strategy: str = "soft",
         weights: Sequence[float] | None = None,
         threshold: float = DEFAULT_THRESHOLD,
@@ -72,6 +74,9 @@ class Ensemble(Model):
     def parts(self) -> dict[str, Model]:
         return {f"member-{number}": member for number, member in enumerate(self.members, 1)}
 
+    def _take_parts(self, parts: Mapping[str, Model]) -> None:
+        self.members = cast(list[Member], list(parts.values()))
+
     def rule(self) -> Config:
         """The constructor's arguments, other than the members."""
         rule = {"strategy": self.strategy, "weights": self.weights.tolist(), "threshold": self.threshold}
@@ -87,7 +92,7 @@ class Ensemble(Model):
         return cls(list(config["parts"].values()), **rule, stacking=config.get("stacking"))
 
 
-class EnsembleClassifier(Ensemble, Classifier):
+class EnsembleClassifier(Ensemble[Classifier], Classifier):
     def probabilities(self, texts: list[str]) -> np.ndarray:
         outputs = []
         pending = np.arange(len(texts))
@@ -99,11 +104,23 @@ class EnsembleClassifier(Ensemble, Classifier):
         return self.combine(outputs)
 
 
-class EnsembleTagger(Ensemble, Tagger):
+class EnsembleTagger(Ensemble[Tagger], Tagger):
     def probabilities(self, sentences: list[list[str]]) -> list[np.ndarray]:
         combined = self.combine([np.concatenate(member.predict_proba(sentences)) for member in self.members])
         return by_sentence(combined, sentences)
 
 
-def ensemble_of(members: Sequence[Any], **rule: Any) -> Ensemble:
-    return (EnsembleTagger if members and members[0].task == "tag" else EnsembleClassifier)(members, **rule)
+class Combination(TypedDict, total=False):
+    """How an ensemble combines its members: see `Ensemble`."""
+
+    strategy: str
+    weights: Sequence[float] | None
+    threshold: float
+    offsets: Sequence[float] | None
+    stacking: Sequence[Sequence[float]] | None
+
+
+def ensemble_of(members: Sequence[Model], **rule: Unpack[Combination]) -> EnsembleClassifier | EnsembleTagger:
+    if members and members[0].task == "tag":
+        return EnsembleTagger(cast(Sequence[Tagger], members), **rule)
+    return EnsembleClassifier(cast(Sequence[Classifier], members), **rule)

@@ -1,17 +1,18 @@
 """The model folder: `config.json`, weights without pickle, a card and `metrics.json`."""
 
-import re
 from importlib import import_module
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
 from dravida.errors import DravidaError, first_line, naming_extras, unknown
 from dravida.files import read_json, write_json
-from dravida.models.base import Config, Model
-from dravida.models.cleaning import splitter_for
+from dravida.manifest import is_part_name
+from dravida.models.checksums import check_checksums, write_checksums
 from dravida.models.learnt import read_learnt
 from dravida.models.provenance import Provenance
+from dravida.models.storable import Config, Reformer, Storable
 
 FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -26,26 +27,26 @@ FAMILIES = {
     ("characters", "classify"): "characters.CharacterClassifier",
     ("encoder", "classify"): "encoder.EncoderClassifier",
     ("encoder", "tag"): "encoder.EncoderTagger",
-    ("onnx", "classify"): "onnx.OnnxClassifier",
-    ("onnx", "tag"): "onnx.OnnxTagger",
+    ("onnx", "classify"): "onnx.runtime.OnnxClassifier",
+    ("onnx", "tag"): "onnx.runtime.OnnxTagger",
     ("zero_shot", "classify"): "zero_shot.ZeroShotClassifier",
     ("crf", "tag"): "crf.CrfTagger",
     ("ensemble", "classify"): "ensemble.EnsembleClassifier",
     ("ensemble", "tag"): "ensemble.EnsembleTagger",
     ("router", "classify"): "router.Router",
-    ("splitter", "reform"): "splitter.Splitter",
+    ("splitter", "reform"): "reform.splitter.Splitter",
 }
 
 
-def write_model(model: Model, folder: Path, card: bool = True) -> None:
-    from dravida.hub.cards import model_card
-
-    config = model.write(folder)
-    splitter = splitter_for(model.steps, model.splitter)
-    parts = model.parts() | ({"splitter": splitter} if splitter else {})
-    for name, part in parts.items():
-        (folder / name).mkdir()
-        write_model(part, folder / name, card=False)
+def write_model(model: Storable, folder: Path, card: bool = True, name: str | None = None) -> None:
+    """`name` is what the card's example loads the model by."""
+    others = set(folder.iterdir())
+    config = model.write(folder) | ({"cuts_long_texts": True} if model.cuts_long_texts else {})
+    write_checksums(folder, set(folder.iterdir()) - others - {folder / "config.json"})
+    parts = {**model.parts(), **model.step_parts()}
+    for part_name, part in parts.items():
+        (folder / part_name).mkdir()
+        write_model(part, folder / part_name, card=False)
     identity = {"format_version": FORMAT_VERSION, "family": model.family, "task": model.task}
     contents = {"labels": model.labels, "text_steps": model.steps, "parts": list(parts)}
     write_json(
@@ -54,7 +55,9 @@ def write_model(model: Model, folder: Path, card: bool = True) -> None:
     if model.metrics:
         write_json(folder / "metrics.json", model.metrics)
     if card:
-        (folder / "README.md").write_text(model_card(model), encoding="utf-8")
+        from dravida.models.cards import model_card
+
+        (folder / "README.md").write_text(model_card(model, name), encoding="utf-8")
 
 
 def _check_contained(folder: Path) -> None:
@@ -95,7 +98,7 @@ def _read_config(folder: Path) -> Config:
 
 
 def _part_folder(folder: Path, name: str) -> Path:
-    if not re.fullmatch(r"\w[\w-]*", name) or (folder / name).is_symlink():
+    if not is_part_name(name) or (folder / name).is_symlink():
         raise DravidaError(f"{folder} names a part outside itself: {name!r}.")
     # The bundled router shares its members with the bundled models instead of holding copies.
     return BUNDLED / name if folder.parent == BUNDLED and (BUNDLED / name).is_dir() else folder / name
@@ -107,12 +110,18 @@ def _as_foreign(folder: Path, config: Config) -> Config:
     tasks = {"ForSequenceClassification": "classify", "ForTokenClassification": "tag"}
     task = next((task for suffix, task in tasks.items() if architecture.endswith(suffix)), None)
     if task is None:
-        raise DravidaError(f"{folder.name} has no trained classification head. Fine-tune it first, with --model.")
+        raise DravidaError(f"{folder.name} has no trained classification head. Fine-tune it first, with `model=`.")
     return config | {"family": "encoder", "task": task, "text_steps": [], "parts": [], "provenance": {}}
 
 
-def read_model(folder: Path) -> Model:
+def _did_cut_long_texts(config: Config) -> bool:
+    families = ("encoder", "onnx", "characters", "zero_shot")
+    return config.get("format_version") == 1 and config["task"] == "classify" and config["family"] in families
+
+
+def read_model(folder: Path) -> Storable:
     config = _read_config(folder)
+    check_checksums(folder)
     if "family" not in config:
         config = _as_foreign(folder, config)
     try:
@@ -122,10 +131,11 @@ def read_model(folder: Path) -> Model:
         parts = {name: read_model(_part_folder(folder, name)) for name in config["parts"]}
         splitter = parts.pop("splitter", None)
         with naming_extras():
-            model: Model = getattr(import_module(f"dravida.models.{module}"), name).read(
+            model: Storable = getattr(import_module(f"dravida.models.{module}"), name).read(
                 folder, config | {"parts": parts}
             )
-        model.steps, model.splitter = config["text_steps"], splitter
+        model.steps, model.splitter = config["text_steps"], cast(Reformer | None, splitter)
+        model.cuts_long_texts = config.get("cuts_long_texts", _did_cut_long_texts(config))
         model.provenance = msgspec.convert(config["provenance"], Provenance)
         model.learnt = read_learnt(folder)
     except (DravidaError, ImportError, MemoryError):

@@ -2,16 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from itertools import accumulate, chain
+from typing import Any, TypeVar
 
 import numpy as np
 from tqdm import tqdm
 
 from dravida.models.base import Classifier, Model, Tagger, by_sentence, softmax
+from dravida.processes import warn
 
 # `input_ids`, and for a tagger `word_starts`: where each word's first piece is.
 Item = dict[str, Any]
 Arrays = dict[str, np.ndarray]
+Units = TypeVar("Units", str, list[int])
 
 
 def padded(rows: Sequence[Sequence[int]], filler: int) -> np.ndarray:
@@ -28,6 +31,12 @@ def collate(items: Sequence[Item], pad_id: int) -> Arrays:
         if name in items[0]:
             batch[name] = padded([item[name] for item in items], 0)
     return batch
+
+
+def even_windows(units: Units, room: int) -> list[Units]:
+    """The fewest windows that hold all the units. They are of like length, so that none is a stub."""
+    count = max(1, -(-len(units) // room))
+    return [units[len(units) * at // count : len(units) * (at + 1) // count] for at in range(count)]
 
 
 def length_batches(items: Sequence[Item], pieces: int, pads: bool) -> Iterator[list[int]]:
@@ -49,7 +58,7 @@ class NetworkModel(Model):
 
     @abstractmethod
     def encode(self, inputs: list[Any]) -> list[Item]:
-        """One item for each text; one or more for each sentence, which together hold each word once, in order."""
+        """One item for a text, cut if need be; for a sentence, items that together hold each word once, in order."""
 
     @abstractmethod
     def logits(self, batch: Arrays) -> np.ndarray: ...
@@ -65,11 +74,28 @@ class NetworkModel(Model):
             results.update(zip(batch, rows))
         return [results[index] for index in range(len(items))]
 
+    def pooled_logits(self, texts: list[list[Item]]) -> np.ndarray:
+        """A row for each text: the mean of its windows' logits, weighted by their lengths."""
+        if self.cuts_long_texts and (cut := sum(len(windows) > 1 for windows in texts)):
+            warn(f"A model of format 1 reads only the start of a long text, and {cut:,} here are long. Train it again.")
+            texts = [windows[:1] for windows in texts]
+        items = list(chain.from_iterable(texts))
+        lengths = np.array([[len(item["input_ids"])] for item in items])
+        starts = [0, *accumulate(map(len, texts))][:-1]
+        return np.add.reduceat(np.stack(self.item_logits(items)) * lengths, starts) / np.add.reduceat(lengths, starts)
+
 
 class NetworkClassifier(NetworkModel, Classifier):
+    def windows(self, texts: list[str]) -> list[list[Item]]:
+        """For each text, items that together hold all of it. Only a network with a length limit needs several."""
+        return [[item] for item in self.encode(texts)]
+
     def probabilities(self, texts: list[str]) -> np.ndarray:
         distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-        return softmax(np.stack(self.item_logits(self.encode(list(distinct)))))[[distinct[text] for text in texts]]
+        windows = self.windows(list(distinct))
+        if self.cuts_long_texts:  # its first window was a full one
+            windows = [[first, *rest[1:]] for first, rest in zip(self.encode(list(distinct)), windows)]
+        return softmax(self.pooled_logits(windows))[[distinct[text] for text in texts]]
 
 
 class NetworkTagger(NetworkModel, Tagger):

@@ -6,7 +6,7 @@ from typing import Any
 
 from tokenizers import Tokenizer, models
 
-from dravida.models.networks import Item
+from dravida.models.networks import Item, even_windows
 from dravida.text import plain
 from dravida.text.normalization import RULES, Replace
 
@@ -61,6 +61,12 @@ class Pieces:
     def of_texts(self, texts: list[str]) -> list[Item]:
         return [
             {"input_ids": self._before + ids[: self._room] + self._after, "truncated": len(ids) > self._room}
+            for ids in self._ids(texts)
+        ]
+
+    def windows(self, texts: list[str]) -> list[list[Item]]:
+        return [
+            [{"input_ids": self._before + window + self._after} for window in even_windows(ids, self._room)]
             for ids in self._ids(texts)
         ]
 

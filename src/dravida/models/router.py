@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ class Router(Classifier):
     family = "router"
     extra_columns = ("language",)
 
-    def __init__(self, identifier: Any, members: Mapping[str, Any]) -> None:
+    def __init__(self, identifier: Classifier, members: Mapping[str, Classifier]) -> None:
         """`members` has a classifier for each of the identifier's labels."""
         super().__init__(members[identifier.labels[0]].labels)
         self.identifier, self.members = identifier, {language: members[language] for language in identifier.labels}

@@ -2,24 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import msgspec
 from safetensors.torch import load_file, save_file
+from torch import nn
 
 from dravida.files import read_json, write_json
 from dravida.models.base import Config
-from dravida.models.torch_model import TorchModel, best_device
+from dravida.models.torch_model import TorchModel
 
 PADDING, UNKNOWN, FIRST_ENTRY = range(3)
 
 
 class VocabularyModel(TorchModel):
-    shape_class: ClassVar[Any]
-    network_class: ClassVar[Any]
+    shape_class: ClassVar[type[msgspec.Struct]]
+    network_class: ClassVar[type[nn.Module]]
     batch_pieces = 8192
 
-    def __init__(self, labels: Sequence[str], vocabulary: Sequence[str], shape: Any) -> None:
+    def __init__(self, labels: Sequence[str], vocabulary: Sequence[str], shape: msgspec.Struct) -> None:
         super().__init__(labels)
         self.shape = shape
         self.numbers = {entry: number for number, entry in enumerate(vocabulary, FIRST_ENTRY)}
@@ -39,5 +40,4 @@ class VocabularyModel(TorchModel):
         shape = msgspec.convert(config["architecture"], cls.shape_class)
         model = cls(config["labels"], read_json(folder / "vocabulary.json"), shape)
         model.network.load_state_dict(load_file(folder / "network.safetensors"))
-        model.network.to(best_device())
         return model

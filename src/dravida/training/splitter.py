@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 from tqdm import tqdm
 
-from dravida.models.lattice import FEATURE_BUCKETS, Lattice, hashed, lexicon_entries
-from dravida.models.splitter import Splitter
+from dravida.models.reform.lattice import FEATURE_BUCKETS, Lattice, hashed, lexicon_entries
+from dravida.models.reform.splitter import Splitter
 from dravida.text.normalization import normalize
 from dravida.text.transliteration import TAMIL_WORD, to_sounds
 

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from dravida.text.sandhi import Cut, possible_cuts
+from dravida.models.reform.sandhi import Cut, possible_cuts
 from dravida.text.transliteration import VOWELS, to_sounds
 
 FEATURE_BUCKETS = 2**20

@@ -2,12 +2,13 @@
 
 import json
 import re
-from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from dravida.data.examples import Source
 from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, score_rows
+from dravida.hub.credit import data_sentence, dataset_id
+from dravida.models.storable import Storable
 
 _PIPELINE_TAGS = {"classify": "text-classification", "tag": "token-classification", "reform": "token-classification"}
 _USAGE = {
@@ -22,12 +23,12 @@ _LIMITS = {
 }
 
 
-def _eval_results(model: Any, dataset: str) -> list[EvalResult]:
+def _eval_results(model: Storable, source: Source) -> list[EvalResult]:
     return [
         EvalResult(
             task_type=_PIPELINE_TAGS[model.task],
-            dataset_type=dataset,
-            dataset_name=dataset,
+            dataset_type=dataset_id(source),
+            dataset_name=source.name,
             dataset_split=split,
             metric_type=metric,
             metric_name=name,
@@ -40,7 +41,7 @@ def _eval_results(model: Any, dataset: str) -> list[EvalResult]:
     ]
 
 
-def _scores(model: Any) -> list[str]:
+def _scores(model: Storable) -> list[str]:
     if model.task == "reform":
         rows = [[split, scores["n"], f"{scores['word_f1']:.3f}"] for split, scores in model.metrics.items()]
         return ["## Scores", markdown_table([["split", "poems", "word F1"], *rows])] if rows else []
@@ -60,28 +61,23 @@ def _scores(model: Any) -> list[str]:
     ]
 
 
-def data_sentence(source: Source) -> str:
-    credit = f" Credit: {markdown_text(source.credit)}." if source.credit else ""
-    return f"{credit} Licence: {markdown_text(source.licence)}.".strip()
-
-
 def _fenced(language: str, code: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{language}\n{code}\n{fence}"
 
 
-def model_card(model: Any, name: str | None = None) -> str:
+def model_card(model: Storable, name: str | None = None) -> str:
     """`name` is what `dravida.load` knows the model by; with none, the snippet is for running inside its folder."""
     about, source = model.provenance, model.provenance.source
     title = name or about.recipe or model.family
     header = ModelCardData(
         language=list(source.languages) if source and source.languages else None,
-        library_name="transformers" if model.family == "encoder" and model.network.head is None else "dravida",
+        library_name=model.library_name,
         pipeline_tag=_PIPELINE_TAGS[model.task],
         tags=["dravida", model.family],
         base_model=about.base_model,
         model_name=title,
-        eval_results=(source and _eval_results(model, source.name)) or None,
+        eval_results=(source and _eval_results(model, source)) or None,
     )
     sections = [f"# {markdown_text(title)}", markdown_text(about.description)]
     if model.labels and model.task != "reform":

@@ -25,10 +25,20 @@ class OnnxModel(NetworkModel):
     def __init__(self, labels: Sequence[str], graph: bytes, pieces: Pieces) -> None:
         super().__init__(labels)
         self.graph, self.pieces = graph, pieces
+        self._start_session()
+
+    def _start_session(self) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a batch for each core is quicker than all the cores on one batch
         # From bytes, a graph has no folder in which to look for external data.
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(self.graph, options, providers=["CPUExecutionProvider"])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_session"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._start_session()
 
     def _map(self, work: Callable[[list[int]], np.ndarray], batches: list[list[int]]) -> Iterable[np.ndarray]:
         with ThreadPoolExecutor(core_count()) as pool:
@@ -52,6 +62,9 @@ class OnnxModel(NetworkModel):
 class OnnxClassifier(OnnxModel, NetworkClassifier):
     def encode(self, inputs: list[str]) -> list[Item]:
         return self.pieces.of_texts(inputs)
+
+    def windows(self, texts: list[str]) -> list[list[Item]]:
+        return self.pieces.windows(texts)
 
 
 class OnnxTagger(OnnxModel, NetworkTagger):

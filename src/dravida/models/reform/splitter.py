@@ -10,7 +10,9 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from dravida.models.base import Config, Model
-from dravida.models.lattice import FEATURE_BUCKETS, Lattice, hashed
+from dravida.models.inputs import Texts, checked_texts
+from dravida.models.reform.lattice import FEATURE_BUCKETS, Lattice, hashed
+from dravida.models.storable import Reformer
 from dravida.text.normalization import normalize
 from dravida.text.transliteration import TAMIL_WORD, from_sounds, to_sounds
 
@@ -19,7 +21,7 @@ _TOKEN = re.compile(rf"({TAMIL_WORD.pattern})|[^\s\u0b80-\u0bff]+|\S")
 _MOST_FEET = 400  # in one search, to bound its memory
 
 
-class Splitter(Model):
+class Splitter(Model, Reformer):
     family = "splitter"
     task = "reform"
 
@@ -30,6 +32,10 @@ class Splitter(Model):
 
     def frequency(self, word: str) -> int:
         return self.lexicon.get(hashed(word), 0)
+
+    def predict(self, texts: Texts) -> list[str]:
+        """Each text, reformed."""
+        return list(map(self.reform, checked_texts(texts)))
 
     def reform(self, text: str, method: Method = "learned") -> str:
         """The words of each line, on that line. Words rejoin across lines, but not across punctuation or stanzas."""

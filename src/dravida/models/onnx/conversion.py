@@ -1,4 +1,4 @@
-"""From a PyTorch encoder or character CNN, or an ensemble that holds some, to the same model under ONNX Runtime."""
+"""From a PyTorch encoder or character CNN, or a model that carries some, to the same model under ONNX Runtime."""
 
 import logging
 import warnings
@@ -11,16 +11,20 @@ from dravida.data.examples import inputs_of
 from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError, first_line
-from dravida.models.ensemble import Ensemble, ensemble_of
-from dravida.models.onnx import OnnxClassifier, OnnxModel, OnnxTagger
+from dravida.models.base import Model
+from dravida.models.characters import CharacterClassifier
+from dravida.models.encoder import EncoderModel
+from dravida.models.onnx.quantizing import quantize
+from dravida.models.onnx.runtime import OnnxClassifier, OnnxModel, OnnxTagger
+from dravida.models.onnx.smoothing import smoothed
 from dravida.models.pieces import Pieces
 from dravida.models.vocabulary import UNKNOWN
-from dravida.onnx_export.quantizing import quantize
-from dravida.onnx_export.smoothing import smoothed
 
 
 class _Unpadded(torch.nn.Module):
-    def __init__(self, network: Any) -> None:
+    network: Any
+
+    def __init__(self, network: torch.nn.Module) -> None:
         super().__init__()
         self.network = network
 
@@ -53,7 +57,7 @@ def _graph(network: torch.nn.Module, pieces: Pieces) -> bytes:
     return graph.SerializeToString()
 
 
-def _from_encoder(model: Any) -> OnnxModel:
+def _from_encoder(model: EncoderModel) -> OnnxModel:
     if model.network.head is not None and model.network.head.kind == "bilstm":
         raise DravidaError("The `bilstm` head cannot be exported. The `linear`, `mean` and `deep` heads can.")
     model.network.transformer.set_attn_implementation("eager")  # exports without guards against fully masked rows
@@ -65,7 +69,7 @@ def _from_encoder(model: Any) -> OnnxModel:
     return (OnnxTagger if model.task == "tag" else OnnxClassifier)(model.labels, graph, model.pieces)
 
 
-def _from_characters(model: Any) -> OnnxModel:
+def _from_characters(model: CharacterClassifier) -> OnnxModel:
     """Its vocabulary becomes a tokenizer with a piece for each character, and its romanising a text step."""
     tokenizer = Tokenizer(models.WordLevel(model.numbers | {"[UNK]": UNKNOWN}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.FixedLength(1)
@@ -76,26 +80,23 @@ def _from_characters(model: Any) -> OnnxModel:
     return exported
 
 
-_CONVERTERS = {"encoder": _from_encoder, "characters": _from_characters}
+def _is_convertible(model: Model) -> bool:
+    return any(isinstance(inner, (EncoderModel, CharacterClassifier)) for inner in model.walk())
 
 
-def _converted(model: Any) -> Any:
-    if isinstance(model, Ensemble):
-        exported: Any = ensemble_of(list(map(_converted, model.members)), **model.rule())
-    elif model.family in _CONVERTERS:
-        exported = _CONVERTERS[model.family](model)
-    else:
+def _converted(model: Model) -> Model:
+    if not _is_convertible(model):
         return model
-    exported.steps = model.steps + exported.steps
-    exported.splitter, exported.provenance = model.splitter, model.provenance.changed()
+    if not isinstance(model, (EncoderModel, CharacterClassifier)):
+        return model.with_parts({name: _converted(part) for name, part in model.parts().items()})
+    exported = _from_encoder(model) if isinstance(model, EncoderModel) else _from_characters(model)
+    exported.steps, exported.splitter = model.steps + exported.steps, model.splitter
+    exported.provenance, exported.learnt = model.provenance.changed(), model.learnt
+    exported.cuts_long_texts = model.cuts_long_texts
     return exported
 
 
-def _is_convertible(model: Any) -> bool:
-    return model.family in _CONVERTERS or any(map(_is_convertible, model.parts().values()))
-
-
-def to_onnx(model: Any) -> Any:
+def to_onnx(model: Model) -> Model:
     """The result has no scores: those of the original are not its own."""
     if not _is_convertible(model):
         raise DravidaError(f"Only encoders and character CNNs are exported, and this model's family is {model.family}.")

@@ -1,0 +1,35 @@
+"""From a model's name to its folder."""
+
+import re
+from pathlib import Path
+
+from dravida.errors import DravidaError
+from dravida.hub.pull import download_model
+from dravida.models.folder import BUNDLED
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob("*/config.json"))
+
+
+def is_hub_id(name: str) -> bool:
+    """`runs/typo` looks like one too, but not where `runs` is a folder."""
+    return re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) is not None and not Path(name).parent.is_dir()
+
+
+def model_folder(
+    name: str | Path, revision: str | None = None, token: str | bool | None = None, cache_dir: str | Path | None = None
+) -> Path:
+    """Where a bundled name, a folder or a Hub id is on disk, downloading it if need be."""
+    path = Path(name).expanduser()
+    if name in bundled_names() and not (path / "config.json").is_file():
+        path = BUNDLED / name
+    if path.is_dir():
+        if revision:
+            raise DravidaError(f"{name} is a local model, so it has no revision {revision!r}.")
+        return path
+    if isinstance(name, Path) or not is_hub_id(name):
+        raise DravidaError(
+            f"{name} is not a model folder, a Hub id (USER/NAME) or a bundled model ({', '.join(bundled_names())})."
+        )
+    return download_model(name, revision, token, cache_dir)

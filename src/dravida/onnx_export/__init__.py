@@ -1,1 +1,0 @@
-"""Converting encoders to ONNX with int8 weights."""
