@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 from support import dravida_command, read_json, refusal
 
+from dravida import compare
 from dravida.data.examples import Example
 from dravida.data.raters import agreement
 from dravida.evaluation.analyses import calibration
@@ -17,7 +18,7 @@ from dravida.evaluation.metrics import split_metrics
 from dravida.evaluation.modules import ClassificationScores, TaggingScores
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.report import render_report
-from dravida.evaluation.statistics import compare, holm, spread
+from dravida.evaluation.statistics import holm, spread
 from dravida.evaluation.tagging import code_mixing_index
 from dravida.models.base import softmax
 
@@ -29,7 +30,7 @@ def predictions(gold, guesses, labels="abc"):
 
 def test_scores_are_scikit_learns_and_intervals_are_scipys():
     gold, guesses = np.random.default_rng(0).choice(list("aaabbc"), (2, 400))
-    metrics = split_metrics(predictions(gold.tolist(), guesses), None, None)
+    metrics = split_metrics(predictions(gold.tolist(), guesses), None)
     for average in ("macro", "weighted"):
         assert metrics[f"{average}_f1"] == pytest.approx(f1_score(gold, guesses, average=average))
     interval = stats.bootstrap([gold == guesses], np.mean, method="percentile", rng=0).confidence_interval
@@ -38,7 +39,7 @@ def test_scores_are_scikit_learns_and_intervals_are_scipys():
 
 def test_the_report_shows_macro_f1_beside_a_majority_guessers_accuracy():
     guessed = predictions("a" * 90 + "b" * 10, "a" * 100, "ab")
-    page = render_report("", {"test": split_metrics(guessed, None, None)}, {"test": guessed}, [])
+    page = render_report("", {"test": split_metrics(guessed, None)}, {"test": guessed}, [])
     assert html.fromstring(page).xpath("(//table)[1]//b/text()")[:2] == ["0.900", "0.474"]
 
 
@@ -85,10 +86,12 @@ def saved_run(name, wrong, seeds=None):
 
 def test_compare_tells_a_real_difference_from_chance(capsys):
     runs = [saved_run("good", range(10)), saved_run("alike", range(5, 17)), saved_run("poor", range(60))]
-    close, far, _ = compare(runs)
+    close, far, _ = compare(runs).differences
     assert "could be chance" in close.verdict() and "good is better than poor" in far.verdict()
-    assert compare(runs[:2], test="mcnemar")[0].p_values["McNemar"] == pytest.approx(stats.binomtest(7, 12).pvalue)
-    assert "could be chance" in compare([runs[0], runs[0]])[0].verdict()
+    assert compare(runs[:2], test="mcnemar").differences[0].p_values["McNemar"] == pytest.approx(
+        stats.binomtest(7, 12).pvalue
+    )
+    assert "could be chance" in compare([runs[0], runs[0]]).differences[0].verdict()
     dravida_command("compare", *runs)
     assert "Holm-corrected for 3" in capsys.readouterr().out
     assert holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
@@ -96,7 +99,7 @@ def test_compare_tells_a_real_difference_from_chance(capsys):
 
 def test_a_difference_that_seeds_do_not_bear_out_is_not_called_real():
     one, other = [0.95, 0.7, 0.8], [0.7, 0.9, 0.78]
-    (result,) = compare([saved_run("one", range(10), one), saved_run("other", range(60), other)])
+    (result,) = compare([saved_run("one", range(10), one), saved_run("other", range(60), other)]).differences
     assert result.p_values["paired t-test across seeds"] == pytest.approx(stats.ttest_rel(one, other).pvalue)
     assert "not hold up across seeds" in result.verdict()
 
@@ -170,4 +173,4 @@ def test_data_check_counts_duplicates_conflicts_and_overlap(capsys):
 def test_rare_tags_that_a_resample_misses_do_not_lift_its_macro_f1():
     examples = [Example(["a"], [tag], "") for tag in ["X"] * 200 + ["p", "q", "r"]]
     predictions = Predictions(["X"], examples, np.ones((len(examples), 1)))
-    assert split_metrics(predictions, None, None)["intervals"]["macro_f1"] == pytest.approx([0.248, 0.248], abs=0.005)
+    assert split_metrics(predictions, None)["intervals"]["macro_f1"] == pytest.approx([0.248, 0.248], abs=0.005)

@@ -17,12 +17,12 @@ import os, sys
 from safetensors.torch import save_file
 from dravida.cli import main, train
 
-def run(*arguments, usual=train.run):
-    model, results = usual(*arguments)
-    save_file(model.network.transformer.state_dict(), f"rank-{os.environ['RANK']}")
-    return model, results
+def saving(usual=train.train, **options):
+    run = usual(**options)
+    save_file(run.model.network.transformer.state_dict(), f"rank-{os.environ['RANK']}")
+    return run
 
-train.run = run
+train.train = saving
 main(sys.argv[1:])
 """
 

@@ -8,9 +8,8 @@ from support import dravida_command, read_json, refusal, sample
 
 import dravida
 from dravida.evaluation.predictions import Predictions
-from dravida.training.fit_cache import FitCache
-from dravida.training.recipes import load_recipe, recipe_names, tables
-from dravida.training.run import Plan, run
+from dravida.training.recipes import load_recipe, recipe_names, recipe_sets
+from dravida.training.settings import NEURAL_FAMILIES
 
 
 def shrunk(recipe, zoo):
@@ -22,7 +21,7 @@ def shrunk(recipe, zoo):
     return recipe.changed(
         model=recipe.model and str(zoo["nli" if recipe.family == "zero_shot" else "base"]),
         settings=settings,
-        training=recipe.training | {"max_steps": 2, "disable_tqdm": True},
+        training=recipe.training | {"max_steps": 2, "disable_tqdm": True} if recipe.family in NEURAL_FAMILIES else {},
         grid=dict(list(recipe.grid.items())[:1]),
         members=[shrunk(member, zoo) for member in recipe.members],
     )
@@ -33,18 +32,18 @@ def test_recipe(name, zoo, tmp_path):
     Path("more.tsv").write_text("text\tlabel\nಒಳ್ಳೆಯ ಚಿತ್ರ\tPositive\nबेकार है\tNegative\n", encoding="utf-8")
     recipe = shrunk(load_recipe(name), zoo)
     data = sample(recipe.task)
-    trained, results = run(recipe, data, tmp_path / "model", Plan(), FitCache(tmp_path / "work"))
+    run = dravida.train(data, recipe, output_dir=tmp_path / "model")
     reloaded = Predictions.of(dravida.load(tmp_path / "model"), data.splits["test"])
-    assert recipe.description and reloaded.labels == data.labels == trained.labels
-    np.testing.assert_allclose(reloaded.probabilities, results.predictions["test"].probabilities, atol=1e-5)
+    assert recipe.description and reloaded.labels == data.labels == run.model.labels
+    np.testing.assert_allclose(reloaded.probabilities, run.results.predictions["test"].probabilities, atol=1e-5)
 
 
-def test_the_tables_name_real_recipes():
-    assert {name for names in tables().values() for name in names} <= set(recipe_names())
-    assert (len(tables()["pos-paper"]), len(tables()["kuruntokai-paper"])) == (14, 10)
+def test_the_sets_name_real_recipes():
+    assert {name for names in recipe_sets().values() for name in names} <= set(recipe_names())
+    assert (len(recipe_sets()["pos-paper"]), len(recipe_sets()["kuruntokai-paper"])) == (14, 10)
 
 
-def test_one_command_runs_a_table_and_a_second_repeats_nothing(capsys):
+def test_one_command_runs_a_set_and_a_second_repeats_nothing(capsys):
     command = [
         "train",
         "tag",
@@ -61,7 +60,7 @@ def test_one_command_runs_a_table_and_a_second_repeats_nothing(capsys):
     ]
     dravida_command(*command)
     first = capsys.readouterr()
-    assert all(name in first.out for name in tables()["pos-crf"]) and first.err.count("Training") == 6
+    assert all(name in first.out for name in recipe_sets()["pos-crf"]) and first.err.count("Training") == 6
     dravida_command(*command)
     assert capsys.readouterr() == (first.out, "")
     assert "--overwrite" in refusal(capsys, *command, "--seed", 1)
@@ -85,7 +84,7 @@ def test_a_printed_recipe_is_a_recipe_file_and_flags_override_it(capsys):
         "out",
     )
     config = read_json("out/config.json")
-    assert (config["features"]["analyzer"], config["text_steps"]) == ("char", ["lowercase"])
+    assert (config["features"]["analyzer"], config["text_steps"]) == ("char", ["plain_text", "lowercase"])
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from support import dravida_command, needs_corpora, read_json
 
 import dravida
-from dravida.cli.train_reform import kuruntokai_splits
+from dravida.api.reform_training import kuruntokai_splits
 from dravida.training.splitter import word_f1
 
 # Model-written lines in the old style.

@@ -82,7 +82,7 @@ def test_seeds_folds_splits_and_refit():
     seeds = metrics["test"]["seeds"]["macro_f1"]
     assert seeds["values"][0] == metrics["test"]["macro_f1"] and seeds["sd"] == np.std(seeds["values"], ddof=1)
     texts = [row["text"] for row in records(Path("out/predictions/cross_validation.jsonl").read_text())]
-    assert sorted(texts) == sorted(row.input for rows in sample().splits.values() for row in rows)
+    assert sorted(texts) == sorted(row.input for row in sample().train + sample().validation)
     assert len(metrics["repeated_splits"]["splits"]["accuracy"]["values"]) == 2
     assert dravida.load("out").provenance.training_examples == len(sample().train) + len(sample().validation)
     assert metrics["validation"]["accuracy"] == train(output_dir="plain")["validation"]["accuracy"]

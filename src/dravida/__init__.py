@@ -1,21 +1,85 @@
-"""Text classification and word tagging for Dravidian languages as people really write them."""
+"""Text classification and word tagging for Dravidian languages as people really write them.
 
+Each name loads when it is first used, so that labelling a comment does not wait for what training needs.
+"""
+
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from dravida.errors import DravidaError
-from dravida.models.base import Classifier, Tagger
-from dravida.models.loading import load
+from dravida.errors import DravidaError, naming_extras
+from dravida.version import __version__ as __version__
+
+_MODULE_OF = {
+    "adapt": "api.adaptation",
+    "load_dataset": "api.datasets",
+    "ensemble": "api.ensembling",
+    "Estimator": "api.estimator",
+    "compare": "api.evaluation",
+    "evaluate": "api.evaluation",
+    "export": "api.exporting",
+    "train_jointly": "api.joint_training",
+    "pipeline": "api.pipelines",
+    "train_reform": "api.reform_training",
+    "train": "api.training",
+    "train_recipe_set": "api.training",
+    "Dataset": "data.examples",
+    "Comparison": "evaluation.comparison",
+    "Evaluation": "evaluation.results",
+    "Classifier": "models.base",
+    "Tagger": "models.base",
+    "load": "models.loading",
+    "Recipe": "training.recipes",
+    "Run": "training.run",
+}
+__all__ = [
+    "Classifier",
+    "Comparison",
+    "Dataset",
+    "DravidaError",
+    "Estimator",
+    "Evaluation",
+    "Recipe",
+    "Run",
+    "Tagger",
+    "adapt",
+    "compare",
+    "ensemble",
+    "evaluate",
+    "export",
+    "load",
+    "load_dataset",
+    "pipeline",
+    "train",
+    "train_jointly",
+    "train_recipe_set",
+    "train_reform",
+]
 
 if TYPE_CHECKING:
+    from dravida.api.adaptation import adapt
+    from dravida.api.datasets import load_dataset
+    from dravida.api.ensembling import ensemble
+    from dravida.api.estimator import Estimator
+    from dravida.api.evaluation import compare, evaluate
+    from dravida.api.exporting import export
+    from dravida.api.joint_training import train_jointly
     from dravida.api.pipelines import pipeline
+    from dravida.api.reform_training import train_reform
+    from dravida.api.training import train, train_recipe_set
+    from dravida.data.examples import Dataset
+    from dravida.evaluation.comparison import Comparison
+    from dravida.evaluation.results import Evaluation
+    from dravida.models.base import Classifier, Tagger
+    from dravida.models.loading import load
+    from dravida.training.recipes import Recipe
+    from dravida.training.run import Run
+else:
 
-__version__ = "0.1.0"
-__all__ = ["Classifier", "DravidaError", "Tagger", "load", "pipeline"]
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'dravida' has no attribute {name!r}")
+        with naming_extras():
+            return getattr(import_module(f"dravida.{_MODULE_OF[name]}"), name)
 
-
-def __getattr__(name: str) -> object:
-    if name != "pipeline":
-        raise AttributeError(f"module 'dravida' has no attribute {name!r}")
-    from dravida.api.pipelines import pipeline
-
-    return pipeline
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -13,7 +13,7 @@ _PARAMETER = re.compile(r'`([a-z][a-z0-9_]*)="?([^`"]*)"?`')
 _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
-        "classic": "jinja2 lxml pycrfsuite scipy seqeval sklearn skops threadpoolctl",
+        "classic": "jinja2 lxml pandas pycrfsuite scipy seqeval sklearn skops threadpoolctl",
         "train": "accelerate datasets evaluate gensim onnx onnxscript peft psutil torch transformers",
         "demo": "gradio",
     }.items()
@@ -54,6 +54,19 @@ def unknown(kind: str, value: object, choices: Iterable[str]) -> DravidaError:
 def first_line(error: BaseException) -> str:
     """A library's message, cut to what fits in one of ours."""
     return (str(error).strip().splitlines() or [type(error).__name__])[0]
+
+
+@contextmanager
+def writing(target: object) -> Iterator[None]:
+    """safetensors, tokenizers and PyTorch each report a failed write with a type of their own."""
+    try:
+        yield
+    except (DravidaError, OSError, ImportError, MemoryError):
+        raise
+    except Exception as error:
+        raise DravidaError(
+            f"Could not write {target} ({first_line(error)}). No space left on the disk is the usual cause."
+        ) from error
 
 
 @contextmanager

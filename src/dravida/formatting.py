@@ -23,6 +23,9 @@ def score_rows(metrics: dict[str, Any]) -> list[list[str]]:
     for split, scores in metrics.items():
         if "intervals" in scores:
             rows.append([split, f"{scores['n']:,}", *(with_interval(scores, metric) for metric in METRIC_NAMES)])
+        if (unseen := scores.get("unseen_in_training", scores))["n"] < scores["n"]:
+            values = [f"{unseen[metric]:.3f}" if unseen["n"] else "–" for metric in METRIC_NAMES]
+            rows.append([f"{split}, unseen in training", f"{unseen['n']:,}", *values])
         for kind in ("seeds", "folds", "splits"):
             if spread := scores.get(kind):
                 name = f"{split}, {len(spread['accuracy']['values'])} {kind}"

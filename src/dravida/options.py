@@ -14,7 +14,10 @@ CountOrZero = Annotated[int, msgspec.Meta(ge=0)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 NonNegative = Annotated[float, msgspec.Meta(ge=0)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Metric = Literal["macro_f1", "weighted_f1", "accuracy"]
+
+ALIASES = {"splits": "random_splits", "overwrite_output_dir": "overwrite"}
 
 Declaration = TypeVar("Declaration")
 
@@ -41,9 +44,8 @@ def declared(declaration: type) -> dict[str, Option]:
     assert isinstance(described, inspect.StructType | inspect.DataclassType)
     options = {}
     for field in described.fields:
-        kind, description = field.type, ""
-        if isinstance(kind, inspect.Metadata):
-            kind, description = kind.type, (kind.extra_json_schema or {}).get("description", "")
+        noted = field.type if isinstance(field.type, inspect.Metadata) else inspect.Metadata(field.type)
+        kind, description = noted.type, (noted.extra_json_schema or {}).get("description", "")
         if isinstance(kind, inspect.UnionType):
             kind = next(one for one in kind.types if not isinstance(one, inspect.NoneType))
         default = None if field.default is msgspec.NODEFAULT else field.default
@@ -87,7 +89,8 @@ def converted(declaration: type[Declaration], given: Mapping[str, object]) -> De
 
 def take(declaration: type[Declaration], given: dict[str, object]) -> Declaration:
     """Remove a declaration's options from `given`, and check them."""
-    return converted(declaration, {name: given.pop(name) for name in declared(declaration) if name in given})
+    names = [name for name in given if ALIASES.get(name, name) in declared(declaration)]
+    return converted(declaration, {ALIASES.get(name, name): given.pop(name) for name in names})
 
 
 def refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:

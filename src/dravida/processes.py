@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -50,6 +50,13 @@ def warn(message: str) -> None:
     """Log what the user should know even without asking, such as rows that were left out."""
     if is_main_process():
         logger.warning(message)
+
+
+def progress(items: Iterable[Item], name: str, count: int) -> Iterable[Item]:
+    """The items, with a bar once they have taken a few seconds."""
+    from tqdm import tqdm
+
+    return tqdm(items, name, count, leave=False, delay=3, disable=not is_main_process())
 
 
 def _state() -> Any:

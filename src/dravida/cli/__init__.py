@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-from dravida import __version__
 from dravida.errors import DravidaError, as_flags, naming_extras
 from dravida.processes import claim_cores, logger
+from dravida.version import __version__
 
 COMMANDS = {
     "predict": "label a file, standard input or a corpus's split",
@@ -30,11 +30,15 @@ COMMANDS = {
     "demo": "serve the web demo",
     "bundle": "rebuild the bundled models",
 }
+_FLAGS = {"validation": "validation_file"}  # where a parameter's flag has another name
 
 
 class _ToTerminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(as_flags(record.getMessage()), file=sys.stderr, flush=True)
+        from tqdm import tqdm
+
+        tqdm.write(as_flags(record.getMessage(), _FLAGS), sys.stderr)  # above any bar
+        sys.stderr.flush()
 
 
 @contextmanager
@@ -47,6 +51,13 @@ def _showing_progress() -> Iterator[None]:
     finally:
         logger.handlers, logger.propagate, level = before
         logger.setLevel(level)
+
+
+def _with_underscores(arguments: list[str]) -> list[str]:
+    """`--output-dir` is `--output_dir`, in every command."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    flag = re.compile(r"(?<=^--)[\w-]+(?==|$)")
+    return [flag.sub(lambda name: name[0].replace("-", "_"), word) for word in arguments[:end]] + arguments[end:]
 
 
 def _dispatch(arguments: list[str]) -> None:
@@ -69,20 +80,14 @@ def main(arguments: list[str] | None = None) -> None:
     # As an exception, so that half-written outputs are cleared away.
     on_termination = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        _dispatch(_with_underscores(sys.argv[1:] if arguments is None else arguments))
     except BrokenPipeError:  # `| head`; without this, Python complains again while flushing at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except KeyboardInterrupt:
         sys.exit(130)
     except (DravidaError, OSError) as error:
-        print(f"dravida: {as_flags(str(error))}", file=sys.stderr)
-        sys.exit(1)
-    except Exception as error:
-        # safetensors, tokenizers and PyTorch each report it with a type of their own.
-        if not re.search("No space left|quota exceeded|file write failed|unexpected pos", str(error)):
-            raise
-        print("dravida: No space left on the disk. Free some, and run the same command again.", file=sys.stderr)
+        print(f"dravida: {as_flags(str(error), _FLAGS)}", file=sys.stderr)
         sys.exit(1)
     finally:
         signal.signal(signal.SIGTERM, on_termination)

@@ -50,7 +50,7 @@ def _pooled(corpora: dict[str, Dataset], by_language: bool) -> Dataset:
 
 
 def _scored(model: Any, data: Dataset, fits: FitCache) -> Any:
-    results = Results("", data, None)
+    results = Results("", data)
     for split in SPLITS[1:]:
         results.add(split, fits.predict(model, data.splits[split]))
     model.metrics = results.metrics

@@ -9,22 +9,13 @@ from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 
+from dravida.cli.declared import add_options
 from dravida.data.files.layout import ReadOptions
-from dravida.errors import DravidaError
-
-METRICS = ("macro_f1", "weighted_f1", "accuracy")
 
 
 def add_reading(parser: ArgumentParser, labels: bool = True) -> None:
-    group = parser.add_argument_group("reading files (worked out unless given)")
-    group.add_argument("--text_column", help="a name, or a number from 1")
-    if labels:
-        group.add_argument("--label_column", help="a name, or a number from 1")
-    group.add_argument("--separator", help="one character, 'tab', or 'none' for a text a line")
-    group.add_argument("--header", action="store_true", default=None, help="the first row names the columns")
-    group.add_argument("--no_header", action="store_false", dest="header", default=None, help="the first row is data")
-    group.add_argument("--encoding", help="for text that is neither UTF-8 nor UTF-16")
-    group.add_argument("--sheet", help="a workbook's sheet")
+    group = parser.add_argument_group("reading files (worked out unless given; --no_header for none)")
+    add_options(group, ReadOptions, leave_out=[] if labels else ["label_column"])
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
@@ -53,13 +44,6 @@ def unused_folder(name: str) -> Path:
     """`runs/NAME`, or the first of `runs/NAME-2`, `-3`, … that is free."""
     candidates = (Path("runs", name if number == 1 else f"{name}-{number}") for number in range(1, sys.maxsize))
     return next(path for path in candidates if not path.exists())
-
-
-def check_spares_inputs(output_dir: Path, *inputs: object) -> None:
-    """Replacing a folder must not take the command's own data with it."""
-    for path in (Path(str(name)) for name in inputs if name):
-        if path.is_file() and path.resolve().is_relative_to(output_dir.resolve()):
-            raise DravidaError(f"{output_dir} holds {path}, which this command reads. Name another --output_dir.")
 
 
 @contextmanager

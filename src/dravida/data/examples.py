@@ -6,16 +6,21 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 
 from dravida.data.names import label_spellings
-from dravida.errors import DravidaError
+from dravida.errors import DravidaError, unknown
 from dravida.text.normalization import normalize
+
+if TYPE_CHECKING:
+    import pandas
 
 SPLITS = ("train", "validation", "test")
 LOCAL_FILE = "a local file"
+IN_MEMORY = "a table in memory"
 
 
 class Example(msgspec.Struct, gc=False):
@@ -51,6 +56,10 @@ def labels_of(examples: Iterable[Example]) -> list[str]:
     return list(chain.from_iterable(example.labels for example in examples))
 
 
+def fingerprints_of(examples: Iterable[Example]) -> np.ndarray:
+    return np.array([example.fingerprint() for example in examples], np.int64)
+
+
 def each(convert: Callable[[str], str], value: str | list[str]) -> str | list[str]:
     """`convert` applied to a text or label, or to each of a sentence's words or tags."""
     return convert(value) if isinstance(value, str) else list(map(convert, value))
@@ -69,16 +78,36 @@ class Source:
     text_column: str | None = None
     label_column: str | None = None
 
+    @property
+    def is_users_own(self) -> bool:
+        """Whether the name describes the data without identifying it."""
+        return self.name in (LOCAL_FILE, IN_MEMORY)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Dataset:
+    """Labelled examples, by split."""
+
     task: str
     splits: dict[str, list[Example]]
     source: Source
     metric: str = "macro_f1"
     notes: tuple[str, ...] = ()  # rows that were dropped, and why
     heads: Sequence[list[str]] = ()  # in joint training, the groups of labels that compete with one another
-    is_resplit: bool = False  # a fold or a random split, whose test rows are training rows in the original
+    folds_take_test: bool = False  # see `Corpus`
+    withheld: frozenset[int] = frozenset()  # fingerprints of the held-out texts as they were before cleaning
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name} {len(rows):,}" for name, rows in self.splits.items())
+        return f"<Dataset to {self.task}, from {self.source.name}: {sizes}>"
+
+    def to_pandas(self, split: str = "train") -> pandas.DataFrame:
+        import pandas
+
+        if split not in self.splits:
+            raise unknown("split", split, self.splits)
+        names = ["id", "words", "tags"] if self.task == "tag" else ["id", "text", "label"]
+        return pandas.DataFrame([(row.id, row.input, row.label) for row in self.splits[split]], columns=names)
 
     @property
     def train(self) -> list[Example]:
@@ -94,6 +123,11 @@ class Dataset:
     @property
     def labels(self) -> list[str]:
         return sorted(set(labels_of(self.train)))
+
+    def held_out_fingerprints(self) -> frozenset[int]:
+        return self.withheld.union(
+            row.fingerprint() for name in self.splits if name != "train" for row in self.splits[name]
+        )
 
     def with_splits(self, **splits: list[Example]) -> Dataset:
         return replace(self, splits=splits)

@@ -1,49 +1,81 @@
 """A dataset from a corpus name, a Hub id, a folder or the user's files."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from dravida.data.corpora import CORPORA
-from dravida.data.examples import LOCAL_FILE, SPLITS, Dataset, Source, labels_of
+from dravida.data.examples import IN_MEMORY, LOCAL_FILE, SPLITS, Dataset, Source, labels_of
 from dravida.data.files.layout import ReadOptions
-from dravida.data.files.tables import naming_file, read_table
+from dravida.data.files.tables import Table, naming_file, read_table
 from dravida.data.files.tagged import Numbered, read_tagged, tagged_sentences
+from dravida.data.frames import Frame, from_frame
 from dravida.data.labelled import labelled_texts, listed, usable
 from dravida.data.names import named
 from dravida.errors import DravidaError, first_line, unknown
 
 NamedTables = dict[str, dict[str, list[Any]]]
-_SPLIT_ALIASES = {"dev": "validation", "valid": "validation", "val": "validation"}
+SPLIT_ALIASES = {"dev": "validation", "valid": "validation", "val": "validation"}
+_FEW_LABELS, _MOST_LABELS = 100, 1_000
 
 
-def _assemble(task: str, rows: Mapping[str, Numbered], source: Source, metric: str = "macro_f1") -> Dataset:
+def _assemble(task: str, rows: Mapping[str, Numbered], source: Source) -> Dataset:
     splits, notes = {}, []
     for split, numbered in rows.items():
         with naming_file(Path(split)):
             splits[split], dropped = usable(numbered, split)
         notes += dropped
-    return Dataset(task, splits, source, metric, tuple(notes)).with_unified_labels()
+    return Dataset(task, splits, source, notes=tuple(notes)).with_unified_labels()
 
 
 def _converter(task: str) -> Callable[..., Numbered]:
     return tagged_sentences if task == "tag" else labelled_texts
 
 
+def _table(source: Path | Frame, options: ReadOptions) -> Table:
+    return read_table(source, options) if isinstance(source, Path) else from_frame(source)
+
+
+def columns_of(source: Path | Frame, options: ReadOptions) -> dict[str, list[Any]]:
+    table = _table(source, options)
+    return _with_class_names(table.whole(), table.arrow_schema)
+
+
+def has_labels(sources: Sequence[Path | Frame], split: str, options: ReadOptions) -> bool:
+    """A file that the user names is meant to be scored; a `datasets` object may hold a split with no labels."""
+    return any(
+        isinstance(one, Path) or _is_labelled({split: columns_of(one, options)}, split, options) for one in sources
+    )
+
+
+def _numbered(task: str, source: Path | Frame, options: ReadOptions) -> Numbered:
+    if task == "tag" and isinstance(source, Path):
+        return read_tagged(source, options)
+    table = _table(source, options)
+    columns = _with_class_names(table.whole(), table.arrow_schema)
+    with naming_file(source) if isinstance(source, Path) else nullcontext():
+        return _converter(task)(columns, options, table.first_row)
+
+
+def from_tables(task: str, splits: Mapping[str, Sequence[Path | Frame]], options: ReadOptions) -> Dataset:
+    """From the user's files or tables in memory, any number for each split."""
+    rows: dict[str, Numbered] = {}
+    for split, sources in splits.items():
+        rows[split] = []
+        for position, source in enumerate(sources, 1):
+            numbered = _numbered(task, source, options)
+            if len(sources) > 1:  # each has its own ids
+                numbered = [(number, row.changed(id=f"{position}/{row.id}")) for number, row in numbered]
+            rows[split] += numbered
+    are_files = all(isinstance(source, Path) for sources in splits.values() for source in sources)
+    return _assemble(task, rows, Source(LOCAL_FILE if are_files else IN_MEMORY))
+
+
 def from_files(task: str, files: Mapping[str, Path], options: ReadOptions) -> Dataset:
-    rows = {}
-    for split, path in files.items():
-        if task == "tag":
-            rows[split] = read_tagged(path, options)
-            continue
-        table = read_table(path, options)
-        columns = _with_class_names(table.whole(), table.arrow_schema)
-        with naming_file(path):
-            rows[split] = labelled_texts(columns, options, table.first_row)
-    return _assemble(task, rows, Source(LOCAL_FILE))
+    return from_tables(task, {split: [path] for split, path in files.items()}, options)
 
 
 def _with_class_names(columns: dict[str, list[Any]], schema: Any) -> dict[str, list[Any]]:
@@ -69,7 +101,7 @@ def dataset_tables(name: str) -> NamedTables:
     if not built and "/" not in name and not Path(name).is_dir():
         raise unknown("dataset", name, CORPORA)
     if Path(name).is_file():
-        raise DravidaError(f"{name} is a file. Pass it as --train_file.")
+        raise DravidaError(f"{name} is a file. Pass it as `train_file=`.")
     import datasets
 
     try:
@@ -79,7 +111,7 @@ def dataset_tables(name: str) -> NamedTables:
     except (OSError, ValueError, RuntimeError) as error:
         raise DravidaError(f"Cannot load the dataset {name}: {first_line(error)}") from error
     return {
-        _SPLIT_ALIASES.get(split, str(split)): _with_class_names(rows.to_dict(), rows.features.arrow_schema)
+        SPLIT_ALIASES.get(split, str(split)): _with_class_names(rows.to_dict(), rows.features.arrow_schema)
         for split, rows in loaded.items()
     }
 
@@ -111,7 +143,8 @@ def from_name(task: str, name: str, options: ReadOptions, labels_file: Path | No
             numbered = _converter(task)(tables[split], options) if _is_labelled(tables, split, options) else []
         if numbered:
             rows[split] = numbered
-    return _assemble(task, rows, source, corpus.metric if corpus else "macro_f1")
+    data = _assemble(task, rows, source)
+    return replace(data, metric=corpus.metric, folds_take_test=corpus.folds_take_test) if corpus else data
 
 
 def from_file_or_name(name: str, options: ReadOptions) -> Dataset:
@@ -128,33 +161,14 @@ def _is_labelled(tables: NamedTables, split: str, options: ReadOptions) -> bool:
     return bool(columns) and (split == "train" or not labels or any(cell is not None for cell in columns[labels[0]]))
 
 
-def for_model(
-    model: Any, name: str, options: ReadOptions, labels_file: Path | None = None, file_split: str = "test"
-) -> Dataset:
-    """A file or dataset to score a trained model on, with its labels spelled as the model spells them."""
-    if model.task not in ("classify", "tag"):
-        raise DravidaError(
-            "Only classifiers and taggers can be scored here. `dravida train reform` scores the splitter."
-        )
-    if Path(name).is_file() or (Path(name).suffix and name.count("/") != 1 and not Path(name).exists()):
-        data = from_files(model.task, {file_split: Path(name)}, options)
-    else:
-        source = model.provenance.source
-        if source and source.name == name:  # the view and task that it was trained on
-            asked = {key: getattr(options, key) or getattr(source, key) for key in ("text_column", "label_column")}
-            options = replace(options, **asked)
-        data = from_name(model.task, name, options, labels_file)
-    data = data.with_unified_labels(model.labels)
-    found = set(labels_of(chain(*data.splits.values())))
-    if not found.intersection(model.labels):
-        raise DravidaError(
-            f"None of the labels in {name} ({listed(sorted(found))}) is one of the model's ({listed(model.labels)})."
-        )
-    return data
-
-
-def held_out_split(data: Dataset, asked: str | None) -> str:
-    split = asked or next((name for name in ("test", "validation") if name in data.splits), "test")
-    if split not in data.splits:
-        raise unknown("labelled split", split, data.splits)
-    return split
+def check_label_count(data: Dataset) -> None:
+    """Ids or free text taken for the label would cost hours and gigabytes, and mean nothing."""
+    for split, rows in data.splits.items():
+        labels = labels_of(rows)
+        distinct = list(dict.fromkeys(labels))
+        if len(distinct) > min(_MOST_LABELS, max(_FEW_LABELS, len(labels) / 2)):
+            raise DravidaError(
+                f"The {len(labels):,} labels of {split} take {len(distinct):,} different values "
+                f"({listed([label[:20] for label in distinct])}), so they look like ids or texts. There can be "
+                f"{_MOST_LABELS:,} classes at most. Name the column of labels with `label_column=`."
+            )

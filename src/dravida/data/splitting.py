@@ -3,7 +3,6 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from dravida.data.examples import Dataset, Example
 from dravida.errors import DravidaError
@@ -68,24 +67,26 @@ def with_validation(data: Dataset, seed: int = SPLIT_SEED) -> Dataset:
     return data.with_splits(train=train, validation=validation, **rest)
 
 
-def _pooled(data: Dataset) -> list[Example]:
-    return [row.changed(id=f"{name}/{row.id}") for name, rows in data.splits.items() for row in rows]
+def resplit_pool(data: Dataset) -> list[Example]:
+    """The rows that folds and random splits are drawn from. People choose models by those, so test rows stay out."""
+    names = [name for name in data.splits if name != "test" or data.folds_take_test]
+    return [row.changed(id=f"{name}/{row.id}") for name in names for row in data.splits[name]]
 
 
 def cross_validation(data: Dataset, folds: int) -> Iterator[Dataset]:
-    """Datasets whose test splits together hold every labelled row once."""
-    pool = _pooled(data)
+    """Datasets whose test splits together hold every row of the pool once."""
+    pool = resplit_pool(data)
     numbers = fold_numbers(pool, folds)
     if folds < 2 or len(set(numbers)) < folds:
-        raise DravidaError(f"--folds must be between 2 and the number of distinct examples, not {folds}.")
+        raise DravidaError(f"`folds=` must be between 2 and the number of distinct examples, not {folds}.")
     for fold in range(folds):
         train, test = _parted(pool, {index for index, number in enumerate(numbers) if number == fold})
-        yield with_validation(replace(data, splits={"train": train, "test": test}, is_resplit=True))
+        yield with_validation(data.with_splits(train=train, test=test))
 
 
 def repeated_splits(data: Dataset, count: int, test_share: float = 0.3) -> Iterator[Dataset]:
-    """Random 70:30 splits of every distinct labelled row."""
-    pool = list({row.fingerprint(): row for row in reversed(_pooled(data))}.values())[::-1]
+    """Random 70:30 splits of the pool's distinct rows."""
+    pool = list({row.fingerprint(): row for row in reversed(resplit_pool(data))}.values())[::-1]
     for seed in range(count):
         train, test = cut(pool, test_share, seed)
-        yield with_validation(replace(data, splits={"train": train, "test": test}, is_resplit=True), seed)
+        yield with_validation(data.with_splits(train=train, test=test), seed)

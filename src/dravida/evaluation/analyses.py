@@ -79,10 +79,31 @@ def calibration(predictions: Predictions) -> dict[str, Any]:
     return {"bins": bins, "error": sum(abs(claimed - real) * share for claimed, real, share in bins)}
 
 
+def _wrong_rows(predictions: Predictions) -> np.ndarray:
+    """The surest first."""
+    wrong = np.flatnonzero(predictions.gold != predictions.predicted)
+    return wrong[np.argsort(-predictions.probabilities[wrong].max(axis=1), kind="stable")]
+
+
+def mistakes(predictions: Predictions) -> dict[str, list[object]]:
+    """The columns of a table with a row for each wrong label or tag."""
+    wrong = _wrong_rows(predictions)
+    owners = predictions.owners[wrong]
+    examples = [predictions.examples[owner] for owner in owners]
+    columns: dict[str, list[object]] = {"id": [row.id for row in examples], "text": [row.text for row in examples]}
+    if predictions.task == "tag":
+        positions = (wrong - np.searchsorted(predictions.owners, owners)).tolist()
+        columns |= {"position": positions, "word": [row.input[at] for row, at in zip(examples, positions)]}
+    return columns | {
+        "label": [predictions.classes[number] for number in predictions.gold[wrong]],
+        "predicted_label": [predictions.classes[number] for number in predictions.predicted[wrong]],
+        "score": predictions.probabilities[wrong].max(axis=1).tolist(),
+    }
+
+
 def confusions(predictions: Predictions, most: int = 6, examples_each: int = 3) -> list[dict[str, Any]]:
     """The commonest mistakes, each with the examples that the model was surest of."""
-    wrong = np.flatnonzero(predictions.gold != predictions.predicted)
-    wrong = wrong[np.argsort(-predictions.probabilities[wrong].max(axis=1), kind="stable")]
+    wrong = _wrong_rows(predictions)
     pairs = list(zip(predictions.gold[wrong], predictions.predicted[wrong]))
 
     def quoted(row: int) -> tuple[str, str, str]:

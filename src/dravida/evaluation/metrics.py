@@ -3,13 +3,15 @@
 The headline scores are functions of per-class counts, so that a thousand resamples are one matrix product.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from dravida.data.examples import Example
 from dravida.evaluation.predictions import Predictions
+
+SplitMetrics: TypeAlias = dict[str, Any]  # JSON: docs/python.md lists the keys
 
 METRICS = ("accuracy", "macro_f1", "weighted_f1")
 RESAMPLES = 2_000
@@ -20,7 +22,7 @@ def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     return numerator / np.maximum(denominator, 1e-12)
 
 
-def counts_by_example(gold: np.ndarray, predicted: np.ndarray, owners: np.ndarray, classes: int) -> Any:
+def counts_by_example(gold: np.ndarray, predicted: np.ndarray, owners: np.ndarray, classes: int) -> sparse.csr_array:
     """For each example, how often each class was right, predicted and gold, side by side."""
     right = gold == predicted
     rows = np.concatenate([owners[right], owners, owners])
@@ -28,13 +30,13 @@ def counts_by_example(gold: np.ndarray, predicted: np.ndarray, owners: np.ndarra
     return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(owners.max() + 1, 3 * classes))
 
 
-def _scores_of_counts(counts: np.ndarray, whole: np.ndarray, task: str) -> dict[str, np.ndarray]:
+def scores_of_counts(counts: np.ndarray, whole: np.ndarray, task: str) -> dict[str, np.ndarray]:
     """`counts` are those of the `whole` split, or of resamples of it.
 
     Macro F1 is over the gold tags for a tagger and, as in scikit-learn, over gold or predicted labels otherwise.
     """
     right, predicted, gold = np.split(counts, 3, axis=-1)
-    all_right, all_predicted, all_gold = np.split(whole, 3)
+    all_right, all_predicted, all_gold = np.split(whole, 3, axis=-1)
     # A rare class that a resample misses keeps its F1. Leaving it out would lift the interval off the score.
     f1 = np.where(
         predicted + gold > 0, _ratio(2 * right, predicted + gold), _ratio(2 * all_right, all_predicted + all_gold)
@@ -42,7 +44,7 @@ def _scores_of_counts(counts: np.ndarray, whole: np.ndarray, task: str) -> dict[
     counted = all_gold > 0 if task == "tag" else all_gold + all_predicted > 0
     return {
         "accuracy": _ratio(right.sum(-1), gold.sum(-1)),
-        "macro_f1": f1[..., counted].mean(-1),
+        "macro_f1": (f1 * counted).sum(-1) / counted.sum(-1),
         "weighted_f1": _ratio((f1 * gold).sum(-1), gold.sum(-1)),
     }
 
@@ -52,7 +54,7 @@ def headline_of_numbers(gold: np.ndarray, predicted: np.ndarray, task: str) -> d
     counts = np.concatenate(
         [np.bincount(rows, minlength=classes) for rows in (gold[gold == predicted], predicted, gold)]
     )
-    return {name: float(value) for name, value in _scores_of_counts(counts, counts, task).items()}
+    return {name: float(value) for name, value in scores_of_counts(counts, counts, task).items()}
 
 
 def headline(predictions: Predictions) -> dict[str, float]:
@@ -68,7 +70,7 @@ def bootstrap(predictions: Predictions, resamples: int = RESAMPLES) -> dict[str,
     for start in range(0, resamples, at_once):
         draws = generator.integers(size, size=(min(at_once, resamples - start), size))
         totals.append(np.stack([np.bincount(draw, minlength=size) for draw in draws]) @ counts)
-    return _scores_of_counts(np.concatenate(totals), counts.sum(axis=0), predictions.task)
+    return scores_of_counts(np.concatenate(totals), counts.sum(axis=0), predictions.task)
 
 
 def per_class(predictions: Predictions) -> dict[str, dict[str, Any]]:
@@ -83,8 +85,8 @@ def per_class(predictions: Predictions) -> dict[str, dict[str, Any]]:
     }
 
 
-def split_metrics(predictions: Predictions, train: list[Example] | None, seen: set[int] | None) -> dict[str, Any]:
-    """One split's object in `metrics.json`. `seen` holds the fingerprints of the training texts, if they are known."""
+def split_metrics(predictions: Predictions, train: list[Example] | None) -> SplitMetrics:
+    """One split's object in `metrics.json`."""
     from dravida.evaluation.tagging import tagging_metrics
 
     gold = predictions.gold
@@ -93,8 +95,8 @@ def split_metrics(predictions: Predictions, train: list[Example] | None, seen: s
         name: np.quantile(values, [0.025, 0.975]).tolist() for name, values in bootstrap(predictions).items()
     }
     metrics["majority_baseline"] = headline_of_numbers(gold, np.full_like(gold, np.bincount(gold).argmax()), "classify")
-    if seen is not None:
-        new = [index for index, example in enumerate(predictions.examples) if example.fingerprint() not in seen]
+    if predictions.is_learnt is not None:
+        new = np.flatnonzero(~predictions.is_learnt).tolist()
         unseen = predictions.subset(new) if new else None
         metrics["unseen_in_training"] = {"n": len(unseen.gold), **headline(unseen)} if unseen else {"n": 0}
     metrics["unknown_labels"] = predictions.classes[len(predictions.labels) :]

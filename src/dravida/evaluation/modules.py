@@ -29,7 +29,7 @@ class ClassificationScores(evaluate.Metric):
         labels, numbers = np.unique(np.concatenate([guesses, np.hstack(references).astype(str)]), return_inverse=True)
         examples = [Example("", np.array(gold).astype(str).tolist(), "") for gold in references]
         certain = np.eye(len(labels))[numbers[: len(guesses)]]
-        return split_metrics(Predictions(labels.tolist(), examples, certain), train=None, seen=None)
+        return split_metrics(Predictions(labels.tolist(), examples, certain), train=None)
 
 
 class TaggingScores(ClassificationScores):

@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
 
-from dravida.data.examples import Example, inputs_of, labels_of
+from dravida.data.examples import Example, fingerprints_of, inputs_of, labels_of
 from dravida.errors import DravidaError
+from dravida.models.base import Classifier, Tagger
 from dravida.processes import across_processes
 
+Predictor: TypeAlias = Classifier | Tagger
 
-def flat_probabilities(model: Any, inputs: list[Any]) -> np.ndarray:
+
+class _Saved(msgspec.Struct, gc=False):
+    id: str
+    label: str | list[str]
+    probabilities: dict[str, float | list[float]]
+    text: str = ""
+    words: list[str] | None = None
+
+
+def flat_probabilities(model: Predictor, inputs: list[Any]) -> np.ndarray:
     """A row for each text, or for each word of each sentence."""
-    rows = across_processes(model.predict_proba, inputs)
+    predict: Any = model.predict_proba  # an array of rows, or a list of arrays
+    rows = across_processes(predict, inputs)
     return np.concatenate(rows) if model.task == "tag" else np.asarray(rows)
 
 
@@ -26,10 +39,15 @@ class Predictions:
     labels: list[str]
     examples: list[Example]
     probabilities: np.ndarray  # flat
+    is_learnt: np.ndarray | None = None  # for each example, whether the model learnt its text, if that is known
 
     @classmethod
-    def of(cls, model: Any, examples: list[Example]) -> Predictions:
+    def of(cls, model: Predictor, examples: list[Example]) -> Predictions:
         return cls(model.labels, examples, flat_probabilities(model, inputs_of(examples)))
+
+    def knowing(self, learnt: np.ndarray | None) -> Predictions:
+        """With the examples marked whose fingerprints are among `learnt`."""
+        return self if learnt is None else replace(self, is_learnt=np.isin(fingerprints_of(self.examples), learnt))
 
     @property
     def task(self) -> str:
@@ -57,11 +75,13 @@ class Predictions:
     def by_example(self, rows: np.ndarray) -> list[np.ndarray]:
         return np.split(rows, np.flatnonzero(np.diff(self.owners)) + 1)
 
-    def subset(self, positions: Any) -> Predictions:
-        rows = self.by_example(self.probabilities)
-        return Predictions(
-            self.labels, [self.examples[at] for at in positions], np.concatenate([rows[at] for at in positions])
-        )
+    def subset(self, positions: Sequence[int]) -> Predictions:
+        if self.task == "classify":
+            chosen = self.probabilities[list(positions)]
+        else:
+            sentences = self.by_example(self.probabilities)
+            chosen = np.concatenate([sentences[at] for at in positions])
+        return Predictions(self.labels, [self.examples[at] for at in positions], chosen)
 
     def aligned(self, labels: list[str]) -> np.ndarray:
         """The probabilities under a wider list of labels."""
@@ -90,15 +110,18 @@ class Predictions:
     @classmethod
     def load(cls, path: Path) -> Predictions:
         try:
-            records = msgspec.json.Decoder().decode_lines(path.read_bytes())
-            examples = [Example(row.get("text", row.get("words")), row["label"], row["id"]) for row in records]
-            rows = [np.atleast_2d(np.array(list(row["probabilities"].values())).T) for row in records]
-            return cls(list(records[0]["probabilities"]), examples, np.concatenate(rows))
-        except (msgspec.DecodeError, LookupError) as error:
+            records = msgspec.json.Decoder(_Saved).decode_lines(path.read_bytes())
+            examples = [Example(row.words or row.text, row.label, row.id) for row in records]
+            values = [tuple(row.probabilities.values()) for row in records]
+            rows = np.hstack(values).T if records[0].words else np.array(values)
+            return cls(list(records[0].probabilities), examples, rows)
+        except (ValueError, LookupError, msgspec.DecodeError) as error:
             raise DravidaError(f"{path} is not a file of saved predictions.") from error
 
 
 def pooled(parts: list[Predictions]) -> Predictions:
     labels = sorted({label for part in parts for label in part.labels})
     examples = [example for part in parts for example in part.examples]
-    return Predictions(labels, examples, np.concatenate([part.aligned(labels) for part in parts]))
+    marks = [part.is_learnt for part in parts if part.is_learnt is not None]
+    is_learnt = np.concatenate(marks) if len(marks) == len(parts) else None
+    return Predictions(labels, examples, np.concatenate([part.aligned(labels) for part in parts]), is_learnt)

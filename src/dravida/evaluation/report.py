@@ -1,11 +1,12 @@
 """`report.html`: one file with no scripts and nothing to fetch."""
 
+from collections.abc import Collection
 from functools import cache
-from typing import Any
 
 import jinja2
 
 from dravida.evaluation import analyses
+from dravida.evaluation.metrics import SplitMetrics
 from dravida.evaluation.predictions import Predictions
 
 
@@ -19,14 +20,27 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def render_report(title: str, metrics: dict[str, Any], predictions: dict[str, Predictions], notes: list[str]) -> str:
-    split = next(name for name in ("cross_validation", "test", "validation", *predictions) if name in predictions)
+def main_split(scored: Collection[str]) -> str:
+    """The one that says most about a model."""
+    return next(name for name in ("cross_validation", "test", "validation", *scored) if name in scored)
+
+
+def render_report(
+    title: str,
+    metrics: dict[str, SplitMetrics],
+    predictions: dict[str, Predictions],
+    notes: list[str],
+    in_notebook: bool = False,
+) -> str:
+    """For a notebook, it is one element whose styles reach nothing outside it."""
+    split = main_split(predictions)
     shown = predictions[split]
     return (
         templates()
         .get_template("report.html")
         .render(
             title=title,
+            in_notebook=in_notebook,
             metrics=metrics,
             notes=notes,
             split=split.replace("_", "-"),

@@ -1,25 +1,20 @@
-"""Whether one model really beats another."""
+"""Paired tests and intervals for the gap between two models, and the spread of one model over runs."""
 
-from dataclasses import dataclass, field
-from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 
-from dravida.data.examples import LOCAL_FILE
 from dravida.data.names import label_key
-from dravida.errors import DravidaError
-from dravida.evaluation.metrics import METRICS, bootstrap, headline
+from dravida.evaluation.metrics import METRICS, RESAMPLES, counts_by_example, scores_of_counts
 from dravida.evaluation.predictions import Predictions
-from dravida.files import read_json
 
 LEVEL = 0.05
-_RESAMPLES = 10_000
+PERMUTATIONS = 10_000
+_CELLS_AT_ONCE = 4_000_000
 
 
-def spread(runs: list[dict[str, float]], **about: Any) -> dict[str, Any]:
+def spread(runs: list[dict[str, float]], **about: object) -> dict[str, Any]:
     """Each headline score's mean, sample standard deviation and values over several runs."""
     columns = {name: [run[name] for run in runs] for name in METRICS}
     return about | {
@@ -35,101 +30,67 @@ def holm(p_values: list[float]) -> list[float]:
     return corrected[np.argsort(order)].tolist()
 
 
-@dataclass
-class Comparison:
-    names: tuple[str, str]
-    split: str
-    metric: str
-    n: int
-    scores: tuple[float, float]
-    interval: tuple[float, float]  # of the first score less the second
-    p_values: dict[str, float] = field(default_factory=dict)  # by test
-    seed_difference: float | None = None
-
-    def verdict(self) -> str:
-        gap = self.scores[0] - self.scores[1]
-        ahead, behind = self.names if gap >= 0 else self.names[::-1]
-        low, high = self.interval if gap >= 0 else (-self.interval[1], -self.interval[0])
-        tests = "; ".join(f"{name} p = {value:.3g}" for name, value in self.p_values.items())
-        evidence = f"{abs(gap):.3f} {self.metric} (95% interval {low:+.3f} to {high:+.3f}; {tests})"
-        on_examples, *on_seeds = (value < LEVEL for value in self.p_values.values())
-        if on_examples and all(on_seeds) and (self.seed_difference or gap) * gap > 0:
-            return f"{ahead} is better than {behind} by {evidence}. The difference is real."
-        doubt = "It does not hold up across seeds." if on_examples else "The difference could be chance."
-        return f"{ahead} and {behind} differ by {evidence}. {doubt}"
-
-
-def _shared(runs: list[Predictions], by_id: bool) -> list[Predictions]:
-    """Each run's predictions on the examples that all of them scored, in one order."""
-    places: list[dict[Any, int]] = []
-    for run in runs:
-        places.append({})
-        copies: dict[str, int] = {}
-        for index, row in enumerate(run.examples):
-            name = row.id if by_id else row.text
-            copies[name] = copies.get(name, 0) + 1
-            places[-1][name, copies[name], *map(label_key, row.labels)] = index
-    keys = [key for key in places[0] if all(key in place for place in places)]
-    if len(keys) < max(1, min(len(run.examples) for run in runs) / 2):
-        raise DravidaError("These runs were scored on different examples or labels. Evaluate them on one file first.")
-    return [run.subset([place[key] for key in keys]) for run, place in zip(runs, places)]
-
-
-def _mcnemar(first: Predictions, second: Predictions) -> float:
+def mcnemar(first: Predictions, second: Predictions) -> float:
     right, other_right = first.gold == first.predicted, second.gold == second.predicted
     disagreements = int((right != other_right).sum())
     return stats.binomtest(int((right & ~other_right).sum()), disagreements).pvalue if disagreements else 1.0
 
 
-def _seed_differences(first: dict[str, Any], second: dict[str, Any], metric: str) -> np.ndarray:
-    one, other = (
-        dict(zip(split["seeds"]["seeds"], split["seeds"][metric]["values"])) if "seeds" in split else {}
-        for split in (first, second)
-    )
-    return np.array([one[seed] - other[seed] for seed in one if seed in other])
+def _batch_sizes(count: int, width: int) -> list[int]:
+    at_once = max(1, _CELLS_AT_ONCE // max(1, width))
+    return [min(at_once, count - start) for start in range(0, count, at_once)]
 
 
-def compare(
-    folders: list[Path], metric: str | None = None, split: str | None = None, test: str = "bootstrap"
-) -> list[Comparison]:
-    """Every pair of runs on their shared examples, with Holm-corrected p-values."""
-    available = [
-        name
-        for name in ([split] if split else ["cross_validation", "test", "validation"])
-        if all((folder / "predictions" / f"{name}.jsonl").is_file() for folder in folders)
-    ]
-    if len(folders) < 2 or not available:
-        raise DravidaError("Name two or more output folders of training or `evaluate` that scored the same split.")
-    split = available[0]
-    metrics = [read_json(folder / "metrics.json")[split] for folder in folders]
-    metric = "accuracy" if test == "mcnemar" else metric or metrics[0]["metric"]
-    # A corpus's ids match across its views, such as a poem's verse and its urai.
-    datasets = {entry["dataset"] for entry in metrics}
-    runs = [Predictions.load(folder / "predictions" / f"{split}.jsonl") for folder in folders]
-    runs = _shared(runs, by_id=len(datasets) == 1 and LOCAL_FILE not in datasets)
-    if test == "mcnemar" and runs[0].task == "tag":
-        raise DravidaError("McNemar's test needs independent rows, and a sentence's words are not. Use the bootstrap.")
-    resampled = [bootstrap(run, _RESAMPLES)[metric] for run in runs]
-    scores = [headline(run)[metric] for run in runs]
+class Pair:
+    """Two models' answers on the same examples, in the same order.
 
-    comparisons = []
-    for one, other in combinations(range(len(runs)), 2):
-        gaps = resampled[one] - resampled[other]
-        low, high = np.quantile(gaps, [LEVEL / 2, 1 - LEVEL / 2])
-        names = str(folders[one]), str(folders[other])
-        result = Comparison(names, split, metric, len(runs[one].gold), (scores[one], scores[other]), (low, high))
-        if test == "mcnemar":
-            result.p_values["McNemar"] = _mcnemar(runs[one], runs[other])
+    Examples with the same gold label and the same two answers are interchangeable. A resample therefore draws only how
+    many of each kind it takes, and costs no more for a million texts than for a thousand.
+    """
+
+    def __init__(self, first: Predictions, second: Predictions, metric: str) -> None:
+        self._metric, self._task = metric, first.task
+        numbers: dict[str, int] = {}
+        own, other = (
+            np.array([numbers.setdefault(label_key(label), len(numbers)) for label in run.classes])
+            for run in (first, second)
+        )
+        gold, answers = own[first.gold], (own[first.predicted], other[second.predicted])
+        if self._task == "tag":  # a sentence is a kind of its own
+            kinds = np.arange(len(first.examples))
         else:
-            result.p_values["paired bootstrap"] = 2 * (1 + min((gaps <= 0).sum(), (gaps >= 0).sum())) / (1 + len(gaps))
-        differences = _seed_differences(metrics[one], metrics[other], metric)
-        # Models that no seed changes leave the t-test nothing to measure.
-        if len(differences) > 1 and np.ptp(differences) > 1e-12:
-            result.seed_difference = float(differences.mean())
-            result.p_values["paired t-test across seeds"] = stats.ttest_1samp(differences, 0).pvalue
-        comparisons.append(result)
-    for name in {name for result in comparisons for name in result.p_values}:
-        tested = [result for result in comparisons if name in result.p_values]
-        for result, corrected in zip(tested, holm([result.p_values[name] for result in tested])):
-            result.p_values[name] = corrected
-    return comparisons
+            kinds = np.ravel_multi_index((gold, *answers), (len(numbers),) * 3)
+        _, specimens, self._sizes = np.unique(kinds, return_index=True, return_counts=True)
+        self._counts: list[sparse.csr_array] = [
+            counts_by_example(gold, answer, first.owners, len(numbers))[specimens] for answer in answers
+        ]
+        self._totals = [self._sizes @ counts for counts in self._counts]
+
+    def _gaps(self, first: np.ndarray, second: np.ndarray, wholes: list[np.ndarray] | None = None) -> np.ndarray:
+        one, other = (
+            scores_of_counts(counts, whole, self._task)[self._metric]
+            for counts, whole in zip((first, second), wholes or (first, second))
+        )
+        return one - other
+
+    def interval(self) -> tuple[float, float]:
+        """Of the first score less the second, by a paired percentile bootstrap."""
+        generator, total, gaps = np.random.default_rng(0), self._sizes.sum(), []
+        for size in _batch_sizes(RESAMPLES, len(self._sizes)):
+            taken = generator.multinomial(total, self._sizes / total, size)
+            gaps.append(self._gaps(taken @ self._counts[0], taken @ self._counts[1], self._totals))
+        low, high = np.quantile(np.concatenate(gaps), [LEVEL / 2, 1 - LEVEL / 2])
+        return float(low), float(high)
+
+    def p_value(self, permutations: int = PERMUTATIONS) -> float:
+        """Two-sided: how often a gap is as wide when a coin decides, for each example, whose answer was whose."""
+        change = self._counts[1] - self._counts[0]
+        differing = np.flatnonzero(abs(change).sum(axis=1))
+        change, sizes = change[differing], self._sizes[differing]
+        observed = abs(self._gaps(self._totals[0], self._totals[1]))
+        generator, as_wide = np.random.default_rng(0), 0
+        for size in _batch_sizes(permutations, len(sizes)):
+            moved = generator.binomial(sizes, 0.5, (size, len(sizes))) @ change
+            gaps = self._gaps(self._totals[0] + moved, self._totals[1] - moved)
+            as_wide += int((abs(gaps) >= observed - 1e-12).sum())
+        return (1 + as_wide) / (1 + permutations)

@@ -1,5 +1,4 @@
 # The defaults that --model picks, and the recipes that belong to no paper.
-tables: {}
 recipes:
   ngram:
     description: Hashed character, word and cross-script n-grams under calibrated linear SVMs. The fast default.

@@ -1,5 +1,5 @@
 # The systems of the two FIRE 2021 papers. Their scores are weighted F1 on the official test files.
-tables:
+sets:
   char-ensembles: [char-ensemble-kannada, char-ensemble-malayalam, char-ensemble-tamil]
   encoder-votes: [bilstm-muril, bilstm-mbert, bilstm-distilbert, bilstm-xlmr, encoder-vote]
   frozen-votes: [frozen-mbert, frozen-distilbert, frozen-xlmr, frozen-vote]

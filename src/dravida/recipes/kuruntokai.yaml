@@ -1,6 +1,6 @@
 # The ten models of the Kuruntokai paper. --text_column picks the view (urai, verse or words).
 # The paper's scores are on its own expert labels, so none is set beside ours here.
-tables:
+sets:
   kuruntokai-quick: [kuruntokai-gaussian-nb, kuruntokai-multinomial-nb, kuruntokai-logistic-regression,
                      kuruntokai-svm, kuruntokai-knn, kuruntokai-decision-tree, kuruntokai-random-forest]
   kuruntokai-paper: [kuruntokai-gaussian-nb, kuruntokai-multinomial-nb, kuruntokai-logistic-regression,

@@ -1,5 +1,5 @@
 # The 14 configurations of the code-mixed POS paper, and our own taggers.
-tables:
+sets:
   pos-crf: [pos-crf-basic, pos-crf-regularised, pos-crf-highly-regularised, pos-crf-language, pos-crf-max,
             pos-crf-gazetteer]
   pos-paper: [pos-crf-basic, pos-crf-regularised, pos-crf-highly-regularised, pos-crf-language, pos-crf-max,

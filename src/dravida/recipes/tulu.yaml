@@ -1,5 +1,5 @@
 # The systems of the Tulu sentiment paper. Its scores are macro F1 on the shared task's test file.
-tables:
+sets:
   tulu-tfidf: [tulu-logistic-regression, tulu-random-forest, tulu-svm, tulu-tfidf-vote,
                tulu-mlp-small, tulu-mlp-medium, tulu-mlp-large, tulu-mlp-deep, tulu-mlp-vote]
   tulu-recurrent: [tulu-rnn, tulu-gru, tulu-lstm, tulu-birnn, tulu-bilstm,

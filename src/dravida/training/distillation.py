@@ -1,21 +1,20 @@
 """What an n-gram student learns from: its labels, a teacher's probabilities, and respelled copies."""
 
 import random
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dravida.data.examples import Example, inputs_of
 from dravida.errors import DravidaError
-from dravida.models.cleaning import cleaner
+from dravida.evaluation.predictions import Predictor
 from dravida.models.ensemble import columns_by_name
 from dravida.models.loading import load
 from dravida.text.limits import MAX_CHARACTERS
 from dravida.text.respelling import respell
-from dravida.training.auxiliary import held_out_fingerprints, unlabelled_texts
+from dravida.training.auxiliary import cleaned_like_target, held_out_fingerprints, unlabelled_texts
 from dravida.training.fit_cache import FitRequest
-from dravida.training.recipes import load_recipe, recipe_names
+from dravida.training.recipes import load_recipe, names_a_recipe
 
 
 class Lessons(NamedTuple):
@@ -27,16 +26,11 @@ class Lessons(NamedTuple):
     origins: np.ndarray  # the training row that each came from, or -1
 
 
-def _teacher(request: FitRequest) -> Any:
+def _teacher(request: FitRequest) -> Predictor:
     name = request.settings.teacher
-    if name in recipe_names() and not Path(name, "config.json").is_file():
-        teacher = request.fits.fit(load_recipe(name), request.data, request.seed).model
-    else:
-        teacher = load(name)
-        if request.data.is_resplit or (teacher.provenance.refitted and request.data.validation):
-            raise DravidaError(
-                f"The teacher {name} may have learnt the rows held out here. Name a recipe as --teacher."
-            )
+    teacher = (
+        request.fits.fit(load_recipe(name), request.data, request.seed).model if names_a_recipe(name) else load(name)
+    )
     if teacher.task != "classify":
         raise DravidaError(f"The teacher must be a classifier, and {name} is not.")
     return teacher
@@ -44,8 +38,7 @@ def _teacher(request: FitRequest) -> Any:
 
 def _unlabelled(request: FitRequest) -> list[Example]:
     rows = [row for name in request.settings.unlabelled for row in unlabelled_texts(name, [request.data])]
-    clean = cleaner(request.recipe.steps) if request.recipe.steps else str
-    cleaned = (row.changed(input=clean(row.input)) for row in rows if len(row.input) <= MAX_CHARACTERS)
+    cleaned = cleaned_like_target(request, [row for row in rows if len(row.input) <= MAX_CHARACTERS])
     taken = {row.fingerprint() for rows in request.data.splits.values() for row in rows}
     new = [row for fingerprint, row in {row.fingerprint(): row for row in cleaned}.items() if fingerprint not in taken]
     if request.settings.unlabelled:
@@ -84,7 +77,7 @@ def _with_copies(request: FitRequest, lessons: Lessons) -> Lessons:
 def lessons(request: FitRequest) -> Lessons:
     train, settings = request.data.train, request.settings
     if settings.unlabelled and not settings.teacher:
-        raise DravidaError("--unlabelled text needs a --teacher to label it. For self-training, pass --teacher ngram.")
+        raise DravidaError('`unlabelled=` needs a `teacher=` to label it. To self-train, pass `teacher="ngram"`.')
     certain = np.eye(len(request.data.labels))[request.targets(train)]
     found = Lessons(inputs_of(train), certain, np.ones(len(train)), np.arange(len(train)))
     found = _taught(request, found) if settings.teacher else found

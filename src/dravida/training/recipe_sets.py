@@ -1,20 +1,35 @@
-"""Running a named list of recipes on one dataset, and setting the scores beside the published ones."""
+"""Running a named set of recipes, and putting the scores beside the published ones."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from dravida.data.examples import Dataset
 from dravida.errors import DravidaError
+from dravida.evaluation.results import Metrics
 from dravida.files import check_output_folder, read_json, write_json
 from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, with_deviation, with_interval
-from dravida.processes import is_main_process, say
+from dravida.processes import is_main_process, say, warn
 from dravida.training.fit_cache import FitCache, digest
 from dravida.training.recipes import Recipe
-from dravida.training.run import Plan, run
+from dravida.training.run import RunOptions, run_recipe
 
 
-def _row(recipe: Recipe, data: Dataset, metrics: dict[str, Any] | None) -> list[str]:
+@dataclass(repr=False)
+class SetResults:
+    metrics: dict[str, Metrics]  # by recipe
+    not_run: list[str]
+    markdown: str
+
+    def __repr__(self) -> str:
+        return self.markdown
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+
+def _row(recipe: Recipe, data: Dataset, metrics: Metrics | None) -> list[str]:
     published = recipe.published.get(data.source.name, {})
     paper = ", ".join(f"{METRIC_NAMES[name]} {value:g}" for name, value in published.items())
     if metrics is None:
@@ -25,30 +40,45 @@ def _row(recipe: Recipe, data: Dataset, metrics: dict[str, Any] | None) -> list[
     return [recipe.name, *(with_interval(scores, name) for name in METRIC_NAMES), seeds, folds, paper]
 
 
-def run_table(runs: list[tuple[Recipe, Dataset]], folder: Path, plan: Plan, fits: FitCache) -> tuple[str, bool]:
-    """The table in Markdown, and whether every recipe ran. The same command again does only what is missing."""
-    record = {"command": plan.command, "data": [digest(data.splits) for _, data in runs]}
-    is_rerun = (folder / "table.json").is_file() and read_json(folder / "table.json") == record
-    if not is_rerun:
-        check_output_folder(folder, plan.overwrite)
+def _markdown(runs: Sequence[tuple[Recipe, Dataset]], metrics: dict[str, Metrics]) -> str:
     rows = [["recipe", *METRIC_NAMES.values(), "over seeds", "cross-validated", "paper"]]
-    for recipe, data in runs:
-        output_dir = folder / re.sub(r"[^\w-]", "-", recipe.name)
-        metrics = None
-        if is_rerun and not plan.overwrite and (output_dir / "metrics.json").is_file():
-            metrics = read_json(output_dir / "metrics.json")
-        else:
-            say(f"Training {recipe.name}")
-            try:
-                metrics = run(recipe, data, output_dir, plan, fits)[1].metrics
-            except DravidaError as error:  # an encoder that does not download should not cost the other rows
-                say(f"{recipe.name} was not run: {error}")
-            if metrics and is_main_process():
-                write_json(folder / "table.json", record)
-        rows.append(_row(recipe, data, metrics))
+    rows += [_row(recipe, data, metrics.get(recipe.name)) for recipe, data in runs]
     filled = [column for column in zip(*rows) if any(column[1:])]
     caveats = dict.fromkeys(markdown_text(data.source.caveat) for _, data in runs if data.source.caveat)
-    table = "\n\n".join([markdown_table(list(zip(*filled))), *caveats]) + "\n"
-    if is_main_process() and folder.is_dir():
-        (folder / "table.md").write_text(table, encoding="utf-8")
-    return table, all(row[1] != "not run" for row in rows)
+    return "\n\n".join([markdown_table(list(zip(*filled))), *caveats]) + "\n"
+
+
+def run_recipe_set(
+    runs: Sequence[tuple[Recipe, Dataset]],
+    options: RunOptions,
+    fits: FitCache,
+    folder: Path | None,
+    overwrite: bool,
+    command: str,
+) -> SetResults:
+    """Called again with the same recipes, data and folder, it does only what is missing."""
+    record = {"command": command, "data": digest(options, [fits.key(*run, options.seed) for run in runs])}
+    is_rerun = folder and (folder / "table.json").is_file() and read_json(folder / "table.json") == record
+    if folder and not is_rerun:
+        check_output_folder(folder, overwrite)
+    metrics = {}
+    for recipe, data in runs:
+        output_dir = folder and folder / re.sub(r"[^\w-]", "-", recipe.name)
+        if output_dir and is_rerun and not overwrite and (output_dir / "metrics.json").is_file():
+            metrics[recipe.name] = read_json(output_dir / "metrics.json")
+            continue
+        say(f"Training {recipe.name}")
+        try:
+            run = run_recipe(recipe, data, options, fits, command)
+            if output_dir:
+                run.save(output_dir, overwrite=overwrite)
+        except DravidaError as error:  # an encoder that does not download should not cost the other rows
+            warn(f"{recipe.name} was not run: {error}")
+            continue
+        metrics[recipe.name] = run.metrics
+        if folder and is_main_process():
+            write_json(folder / "table.json", record)
+    markdown = _markdown(runs, metrics)
+    if folder and folder.is_dir() and is_main_process():
+        (folder / "table.md").write_text(markdown, encoding="utf-8")
+    return SetResults(metrics, [recipe.name for recipe, _ in runs if recipe.name not in metrics], markdown)

@@ -3,15 +3,13 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
 from dravida.data.examples import Example, labels_of
 from dravida.evaluation.tagging import RARE_BELOW, rare_tags
-from dravida.training.settings import ClassWeights
+from dravida.training.settings import ClassWeights, Sampling
 
-Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
 RARE_BOOST = 4.0
 _FEWEST_REPEATS, _MOST_REPEATS = 3, 6
 

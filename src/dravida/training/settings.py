@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from dravida.options import Count, CountOrZero, Metric, NonNegative, Options, Positive, Share, about
+from dravida.options import Count, CountOrZero, Metric, NonNegative, Options, Positive, Share, about, declared
 
 Family = Literal["ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "ensemble"]
+NEURAL_FAMILIES = ("recurrent", "characters", "encoder")  # those that train through transformers.Trainer
+Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
 ClassWeights = Literal["none", "sqrt", "balanced"]
 Weighting = Annotated[ClassWeights, about("how much more a rare class counts")]
 Dropout = Annotated[float, msgspec.Meta(ge=0, lt=1)]
@@ -140,7 +142,7 @@ MODEL_SETTINGS = ("teacher", "identifier")
 INPUT_SETTINGS = (*MODEL_SETTINGS, "unlabelled", "auxiliary", "vectors", "vector_text", "gazetteer")
 
 # The settings that do nothing by themselves: what each needs, and whether a family's settings have it.
-NEEDS: dict[str, tuple[str, Callable[[Any], object]]] = {
+_NEEDS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "teacher_share": ("`teacher=`", lambda its: its.teacher),
     "unlabelled": ('a `teacher=` to label it, or `teacher="ngram"` to self-train', lambda its: its.teacher),
     "unlabelled_weight": ("`unlabelled=`", lambda its: its.unlabelled),
@@ -171,3 +173,12 @@ NEEDS: dict[str, tuple[str, Callable[[Any], object]]] = {
         lambda its: its.tune_offsets or its.strategy == "stacked",
     ),
 }
+
+
+def idle_setting(name: str, settings: Options) -> str | None:
+    """Why a setting's value changes nothing beside the others, if that is so."""
+    value = getattr(settings, name)
+    if name not in _NEEDS or not value or value == declared(type(settings))[name].default:
+        return None
+    needed, is_met = _NEEDS[name]
+    return None if is_met(settings) else f"it needs {needed}"

@@ -29,6 +29,7 @@ class Corpus:
     model_labelled: str | None = None  # the one column that the source's caveat is about
     licence_id: str | None = None  # the Hub's name for a licence that is stated and verified
     is_sample: bool = False
+    folds_take_test: bool = False  # it has no official test split, and too few rows to leave ours out of the folds
 
 
 @cache

@@ -125,5 +125,6 @@ CORPORA = [
         label_column="emotion",
         class_columns=("emotion", "tinai", "speaker"),
         model_labelled="emotion",
+        folds_take_test=True,
     )
 ]

@@ -32,7 +32,7 @@ def default_epochs(example_count: int) -> int:
 
 def fit(request: FitRequest) -> Fitted:
     if request.data.task != "classify":
-        raise DravidaError("The character network classifies texts. To tag words, use --model crf.")
+        raise DravidaError('The character network classifies texts. To tag words, use `model="crf"`.')
     transformers.set_seed(request.seed)
     shape = Architecture(**{name: getattr(request.settings, name) for name in Architecture.__struct_fields__})
     texts, sources = with_respellings(request, inputs_of(request.data.train))

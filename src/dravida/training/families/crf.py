@@ -51,7 +51,7 @@ def _identifier(request: FitRequest, train: list[Example]) -> Any:
     if request.settings.identifier:
         identifier = load(request.settings.identifier)
         if identifier.task != "tag":
-            raise DravidaError(f"--identifier must be a tagger, and {request.settings.identifier} is not.")
+            raise DravidaError(f"`identifier=` must be a tagger, and {request.settings.identifier} is not.")
         return identifier
     if not request.settings.languages:
         return None

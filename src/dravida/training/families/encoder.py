@@ -49,11 +49,13 @@ class _HeadOnCachedOutputs(nn.Module):
 def _untrained(request: FitRequest) -> EncoderClassifier | EncoderTagger:
     settings, labels = request.settings, request.data.labels
     if not request.recipe.model:
-        raise DravidaError("An encoder recipe needs a model: pass --model with a Hub id or a folder.")
+        raise DravidaError("An encoder recipe needs a model: pass `model=` with a Hub id or a folder.")
     if request.data.task == "tag" and (settings.head != STANDARD_HEAD or settings.auxiliary):
-        raise DravidaError("A tagger takes neither another --head nor an --auxiliary corpus.")
+        raise DravidaError("A tagger takes neither another `head=` nor an `auxiliary=` corpus.")
     if settings.frozen and (settings.head == STANDARD_HEAD or settings.lora):
-        raise DravidaError("--frozen trains only a head of its own: pass --head mean, deep or bilstm, and no --lora.")
+        raise DravidaError(
+            "`frozen=True` trains a head of its own: set `head=` to mean, deep or bilstm, and no `lora=`."
+        )
     kind: Any = EncoderTagger if request.data.task == "tag" else EncoderClassifier
     transformer, tokenizer = start_from(
         request.recipe.model,

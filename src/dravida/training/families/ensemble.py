@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.optimize import minimize
 from scipy.special import softmax
 
 from dravida.errors import DravidaError
 from dravida.evaluation.calibration import fit_stacking, tune_decisions
 from dravida.evaluation.metrics import headline_of_numbers
-from dravida.evaluation.predictions import Predictions
-from dravida.models.ensemble import Ensemble, ensemble_of, side_by_side
+from dravida.evaluation.predictions import Predictions, Predictor
+from dravida.models.ensemble import EnsembleClassifier, EnsembleTagger, ensemble_of, side_by_side
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES
 from dravida.processes import say
 from dravida.training.fit_cache import FitRequest, Fitted
@@ -57,7 +58,24 @@ def _cascade_threshold(members: np.ndarray, gold: np.ndarray, metric: str, task:
     return threshold
 
 
-def build(members: list[Any], settings: EnsembleSettings, validation: list[Predictions], metric: str) -> Ensemble:
+def _widened(settings: EnsembleSettings, labels: list[str]) -> EnsembleSettings:
+    """A rule that was fitted on fewer labels, as before a refit. A label that is new to it is left as it comes."""
+    if not settings.rule_labels or settings.rule_labels == labels:
+        return settings
+    if not set(settings.rule_labels) <= set(labels):
+        raise DravidaError(f"This ensemble's rule was fitted for other labels: {', '.join(settings.rule_labels)}.")
+    places = [labels.index(label) for label in settings.rule_labels]
+    offsets, blocks = np.zeros(len(labels)), []
+    offsets[places] = settings.offsets or 0
+    for block in np.reshape(settings.stacking or [], (-1, len(places), len(places))):
+        blocks.append(np.eye(len(labels)) * block.diagonal().mean())
+        blocks[-1][np.ix_(places, places)] = block
+    return replace(settings, offsets=offsets.tolist(), stacking=np.vstack(blocks).tolist() if blocks else None)
+
+
+def build(
+    members: list[Predictor], settings: EnsembleSettings, validation: list[Predictions], metric: str
+) -> EnsembleClassifier | EnsembleTagger:
     """`validation` holds each member's predictions, if `needs_validation`."""
     rule: dict[str, Any] = {name: getattr(settings, name) for name in ("strategy", "weights", "offsets", "stacking")}
     rule["threshold"] = DEFAULT_THRESHOLD if settings.threshold is None else settings.threshold
@@ -87,5 +105,6 @@ def fit(request: FitRequest) -> Fitted:
         for member in members
         if needs_validation(request.settings)
     ]
-    model = build(members, request.settings, validation, request.data.metric)
-    return Fitted(model, request.recipe.changed(members=[member.recipe for member in fitted], settings=model.rule()))
+    model = build(members, _widened(request.settings, request.data.labels), validation, request.data.metric)
+    rule = model.rule() | {"rule_labels": model.labels}
+    return Fitted(model, request.recipe.changed(members=[member.recipe for member in fitted], settings=rule))

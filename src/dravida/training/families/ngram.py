@@ -68,7 +68,7 @@ def design_matrix(texts: list[str], max_features: int) -> Design:
 
 def fit(request: FitRequest) -> Fitted:
     if request.data.task != "classify":
-        raise DravidaError("The n-gram model classifies texts. To tag words, use --model crf.")
+        raise DravidaError('The n-gram model classifies texts. To tag words, use `model="crf"`.')
     labels, targets = request.data.labels, request.targets(request.data.train)
     texts, aims, row_weights, origins = lessons(request)
     matrix, buckets, idf = design_matrix(texts, request.settings.max_features)

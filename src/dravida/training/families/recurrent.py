@@ -13,7 +13,7 @@ from dravida.models.recurrent import Architecture, RecurrentClassifier, Recurren
 from dravida.models.vocabulary import FIRST_ENTRY
 from dravida.text.normalization import normalize
 from dravida.text.words import split_words
-from dravida.training.auxiliary import unlabelled_texts
+from dravida.training.auxiliary import cleaned_like_target, unlabelled_texts
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.neural.fitting import labelled_items, train_network
 from dravida.training.neural.vectors import embedding_rows, read_vectors, train_vectors
@@ -30,9 +30,8 @@ def _words(example: Example) -> list[str]:
 def _vectors(request: FitRequest, sentences: list[list[str]]) -> Any:
     if request.settings.vectors != "train":
         return read_vectors(Path(request.settings.vectors))
-    more = [
-        _words(example) for name in request.settings.vector_text for example in unlabelled_texts(name, [request.data])
-    ]
+    texts = [example for name in request.settings.vector_text for example in unlabelled_texts(name, [])]
+    more = list(map(_words, cleaned_like_target(request, texts)))
     return train_vectors(sentences + more, request.settings.embedding_size, request.seed)
 
 
@@ -41,7 +40,7 @@ def fit(request: FitRequest) -> Fitted:
     settings, is_tagger = request.settings, request.data.task == "tag"
     if settings.attention if is_tagger else settings.crf:
         raise DravidaError(
-            "--attention pools a text, so it is for classifiers; --crf links tags, so it is for taggers."
+            "`attention=True` pools a text, so it is for classifiers; `crf=True` links tags, so it is for taggers."
         )
     # Each distinct example once, so that repeating sentences does not make their words look common.
     sentences = [_words(example) for example in {id(row): row for row in request.data.train}.values()]

@@ -28,5 +28,5 @@ def untrained(name: str, labels: list[str], settings: ZeroShotSettings) -> ZeroS
 
 def fit(request: FitRequest) -> Fitted:
     if not request.recipe.model:
-        raise DravidaError("A zero-shot recipe needs an NLI model: pass --model.")
+        raise DravidaError("A zero-shot recipe needs an NLI model: pass `model=`.")
     return Fitted(untrained(request.recipe.model, request.data.labels, request.settings), request.recipe)

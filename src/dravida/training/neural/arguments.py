@@ -1,7 +1,6 @@
 """A recipe's `training` section as `transformers.TrainingArguments`."""
 
 import dataclasses
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +8,31 @@ import msgspec
 import torch
 from transformers import TrainingArguments
 
-from dravida.errors import DravidaError, first_line, unknown
+from dravida.errors import DravidaError, first_line
+from dravida.options import unknown_option
 
 _DEFAULTS = {field.name: field.default for field in dataclasses.fields(TrainingArguments)}
+ARGUMENT_NAMES = list(_DEFAULTS)
+# The Trainer holds checkpoints and not the model, so it never talks to the Hub. The rest are ours to set.
+_REFUSED = ("push_to_hub", "hub_", "trackio_", "output_dir", "resume_from_checkpoint", "remove_unused_", "label_names")
 
 
-def checked(options: dict[str, Any], also_known: Iterable[str] = ()) -> dict[str, Any]:
+def checked(options: dict[str, Any]) -> dict[str, Any]:
     """The options with their proper types. YAML reads `2e-5` as a string."""
     typed = {}
     for name, value in options.items():
         if name not in _DEFAULTS:
-            raise unknown("option", f"--{name}", [f"--{known}" for known in [*also_known, *_DEFAULTS]])
+            raise unknown_option(name, _DEFAULTS)
+        if name.startswith(_REFUSED) or name == "seed":
+            raise DravidaError(
+                f"The Trainer's {name} cannot be set. Use the run's own `output_dir=`, `seed=`, `push_to_hub=True`, "
+                "`hub_model_id=` and `public=True`."
+            )
         kind: Any = {bool: bool, int: int | float, float: float}.get(type(_DEFAULTS[name]))
         try:
             typed[name] = msgspec.convert(value, kind, strict=False) if kind else value
         except msgspec.ValidationError as error:
-            raise DravidaError(f"Bad value {value!r} for --{name}: {error}.") from error
+            raise DravidaError(f"Bad value {value!r} for `{name}=`: {error}.") from error
     return typed
 
 

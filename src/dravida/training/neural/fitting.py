@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 
 from dravida.data.examples import Example, inputs_of
 from dravida.evaluation.metrics import headline_of_numbers
+from dravida.evaluation.predictions import Predictor
 from dravida.models.networks import Item, collate, padded
 from dravida.models.torch_model import TorchModel
 from dravida.training.fit_cache import FitRequest, Fitted
@@ -92,4 +93,4 @@ def train_network(
         compute_metrics=score,
     )
     model.network.eval()
-    return Fitted(model, request.recipe.with_option("stop_at", best_share))
+    return Fitted(cast(Predictor, model), request.recipe.with_option("stop_at", best_share))

@@ -1,12 +1,14 @@
 """One encoder trained on several corpora, with a head for each, and then taken apart into ordinary models."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from torch import nn
 
 from dravida.data.examples import Dataset, Example, Source
+from dravida.evaluation.predictions import Predictor
 from dravida.training.auxiliary import without_held_out
 from dravida.training.fit_cache import FitCache
 from dravida.training.recipes import Recipe
@@ -24,10 +26,10 @@ def _pooled(datasets: list[Dataset]) -> Dataset:
     return replace(pooled, heads=heads)
 
 
-def fit_jointly(recipe: Recipe, datasets: list[Dataset], seed: int, fits: FitCache) -> Iterator[Any]:
-    """A model for each dataset. They share one encoder in memory, so each is valid only until the next is taken."""
+def fit_jointly(recipe: Recipe, datasets: list[Dataset], seed: int, fits: FitCache) -> Iterator[Predictor]:
+    """A model for each dataset."""
     pooled = _pooled(datasets)
-    model = fits.fit(recipe, pooled, seed).model
+    model: Any = fits.fit(recipe, pooled, seed).model
     layers = [module for module in model.network.modules() if isinstance(module, nn.Linear)]
     output = next(layer for layer in reversed(layers) if layer.out_features == len(model.labels))
     weight, bias = output.weight.detach(), output.bias.detach()
@@ -37,6 +39,7 @@ def fit_jointly(recipe: Recipe, datasets: list[Dataset], seed: int, fits: FitCac
         output.out_features = len(rows)
         config = model.network.transformer.config
         config.id2label, config.label2id = dict(enumerate(labels)), {label: at for at, label in enumerate(labels)}
-        single = type(model)(labels, model.network, model.tokenizer)
+        single = type(model)(labels, deepcopy(model.network), model.tokenizer)
+        single.learnt = model.learnt
         single.steps, single.splitter, single.provenance = model.steps, model.splitter, model.provenance.changed()
         yield single

@@ -18,7 +18,7 @@ _BF16_FROM_WIDTH = 256
 def pretrained_config(name: str, layers: int | None) -> Any:
     """The encoder's configuration, with at most `layers` layers."""
     if layers is not None and layers < 1:
-        raise DravidaError("--layers must be at least 1.")
+        raise DravidaError("`layers=` must be at least 1.")
     with loading(f"the encoder {name}"):
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     if layers and layers < config.num_hidden_layers:
@@ -45,7 +45,7 @@ def start_from(
     theirs = load_tokenizer(name)
     limit = length_limit(transformer, theirs)
     if max_length is not None and max_length < 4:
-        raise DravidaError(f"--max_length {max_length} leaves no room for text.")
+        raise DravidaError(f"`max_length={max_length}` leaves no room for text.")
     # The generic class, because the architectures' own classes drop a custom normaliser on loading.
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=with_our_normalizer(theirs.backend_tokenizer),

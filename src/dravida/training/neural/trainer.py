@@ -9,6 +9,7 @@ import torch
 import transformers
 from tqdm import tqdm
 
+from dravida.errors import writing
 from dravida.models.encoder import quiet_transformers
 from dravida.models.networks import Item
 from dravida.processes import say
@@ -63,6 +64,10 @@ class _Trainer(transformers.Trainer):
                 group["params"] = [weight for weight in group["params"] if id(weight) not in head]
                 optimizer.add_param_group(group | {"params": moved, "lr": self.head_learning_rate})
         return optimizer
+
+    def _save_checkpoint(self, *args: Any, **options: Any) -> None:
+        with writing("a checkpoint"):
+            super()._save_checkpoint(*args, **options)
 
     def _get_train_sampler(self, train_dataset: Any = None) -> Any:
         if self.odds:

@@ -1,0 +1,83 @@
+"""`dravida.Estimator`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from dravida.api.training import train
+from dravida.data.cells import cell_text
+from dravida.data.examples import IN_MEMORY, Dataset, Example, Source
+from dravida.data.labelled import usable
+from dravida.errors import DravidaError
+from dravida.processes import warn
+from dravida.training.recipes import Recipe
+
+Texts = ArrayLike | Iterable[str]
+
+
+def _texts(given: Texts) -> list[str]:
+    """A missing text is an empty one, since every row must get an answer."""
+    import pandas
+
+    cells = np.asarray(given, dtype=object)
+    if cells.ndim not in (1, 2) or cells.shape[1:] not in ((), (1,)):
+        raise DravidaError(f"X has the shape {cells.shape}. Pass one column of texts, such as table['text'].")
+    return ["" if pandas.isna(cell) else cell_text(cell) for cell in cells.ravel()]
+
+
+class Estimator(ClassifierMixin, BaseEstimator):
+    """A recipe as a scikit-learn classifier of texts, for `cross_val_score`, `GridSearchCV` and pipelines.
+
+    `options` are those of `dravida.train`, and are parameters like `recipe`. Once validation has made its choices the
+    model is refitted on every row, unless `refit=False`. The fitted model is `model_`.
+    """
+
+    def __init__(self, recipe: str | Path | Recipe | None = None, **options: object) -> None:
+        self.recipe = recipe
+        self._options = options
+
+    def get_params(self, deep: bool = True) -> dict[str, object]:
+        return {"recipe": self.recipe, **self._options}
+
+    def set_params(self, **params: object) -> Self:
+        super().set_params(**{name: params.pop(name) for name in params.keys() & {"recipe"}})
+        self._options = self._options | params
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.one_d_array, tags.input_tags.two_d_array = True, True, False
+        return tags
+
+    def fit(self, X: Texts, y: ArrayLike) -> Self:
+        texts, targets = _texts(X), column_or_1d(y)
+        check_consistent_length(texts, targets)
+        check_classification_targets(targets)
+        rows = (Example(text, str(label), str(at)) for at, (text, label) in enumerate(zip(texts, targets), 1))
+        examples, notes = usable(enumerate(rows, 1), "train")
+        for note in notes:
+            warn(note)
+        data = Dataset("classify", {"train": examples}, Source(IN_MEMORY))
+        options: dict[str, Any] = {"refit": True} | self._options
+        self.model_ = train(data, self.recipe, **options).model
+        self.classes_ = np.unique(targets)
+        return self
+
+    def predict_proba(self, X: Texts) -> np.ndarray:
+        """A row for each text, and a column for each of `classes_`."""
+        check_is_fitted(self)
+        texts, names = _texts(X), list(map(str, self.classes_))
+        probabilities = np.zeros((len(texts), len(names)))
+        probabilities[:, [names.index(label) for label in self.model_.labels]] = self.model_.predict_proba(texts)
+        return probabilities
+
+    def predict(self, X: Texts) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
