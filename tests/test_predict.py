@@ -9,7 +9,7 @@ import pytest
 from support import dravida_command, needs_corpora, records, refusal
 
 import dravida
-from dravida.data.files import tables
+from dravida.data import table as tables
 
 
 def predict(capsys, *arguments):
@@ -118,14 +118,14 @@ def test_a_submission_has_the_organisers_ids_and_spellings(capsys):
         "run.csv",
     )
     header, *rows = csv.reader(Path("run.csv").read_text().splitlines())
-    assert (header, len(rows), rows[0][0]) == (["id", "label"], 1479, "SA_TU_01")
+    assert (header, len(rows), rows[0][0]) == (["Id", "Label"], 1479, "SA_TU_01")
     assert {label for _, label in rows} == {"Positive", "Negative", "Neutral", "Mixed", "Not Tulu"}
 
 
 def test_a_terminated_prediction_leaves_only_the_earlier_output(monkeypatch):
     Path("in.txt").write_text("semma\n")
     Path("out.csv").write_text("earlier")
-    monkeypatch.setattr("dravida.data.files.writing._delimited_cells", lambda *_: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr("dravida.data.files.writing_csv._guarded", lambda *_: signal.raise_signal(signal.SIGTERM))
     with pytest.raises(SystemExit, match="143"):
         dravida_command("predict", "sentiment-tamil", "in.txt", "--output", "out.csv")
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"in.txt": "semma\n", "out.csv": "earlier"}

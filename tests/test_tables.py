@@ -116,11 +116,11 @@ def test_dropped_rows_are_reported_with_the_reason():
 @pytest.mark.parametrize(
     ("content", "encoding", "message"),
     [
-        ("text,label\ncafé,x\n", "cp1252", "--encoding"),
+        ("text,label\ncafé,x\n", "cp1252", "`encoding=`"),
         ("text,label\na,x\nb, c,y\n", "utf-8", "Row 3 has 3 cells"),
-        ('text,label\na,x\n"b,y\nc,x\n', "utf-8", "line 3"),
-        ("one two,three four\nfive six,seven eight\n", "utf-8", "--no_header"),
-        ("comment,review,label\na b,c d,x\ne f,g h,y\n", "utf-8", "--text_column"),
+        ('text,label\na,x\n"b,y\nc,x\n', "utf-8", "Row 3"),
+        ("one two,three four\nfive six,seven eight\n", "utf-8", "`header=False`"),
+        ("comment,review,label\na b,c d,x\ne f,g h,y\n", "utf-8", "`text_column=`"),
         ("", "utf-8", "no rows"),
     ],
 )

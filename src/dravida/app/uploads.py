@@ -9,12 +9,15 @@ from typing import Any
 import gradio as gr
 
 from dravida.api.labelling import Labelling
+from dravida.api.predicting import Predictor
 from dravida.app.catalog import ZERO_SHOT, Catalog
 from dravida.app.controls import SESSION_SECONDS, telling, view
 from dravida.data.columns import text_column
 from dravida.data.files.layout import ReadOptions, cell_text
-from dravida.data.files.tables import Table, open_parquet, parquet_size, read_table
+from dravida.data.files.parquet import open_parquet, parquet_size
+from dravida.data.files.tables import read_table
 from dravida.data.files.writing import write_table
+from dravida.data.table import Table
 from dravida.errors import DravidaError
 
 MAX_UPLOAD_BYTES = 20 * 2**20
@@ -87,7 +90,7 @@ def build(catalog: Catalog, refreshes: list[Any]) -> None:
         columns, progress = _columns(file, first_row), gr.Progress()
         starts = range(0, len(next(iter(columns.values()))), _STEP_ROWS)
         steps: Any = ({name: cells[at : at + _STEP_ROWS] for name, cells in columns.items()} for at in starts)
-        labelling = Labelling(catalog.model(model, "sentiment"), Table(list(columns), steps), column or None)
+        labelling = Labelling(Predictor(catalog.model(model, "sentiment")), Table(list(columns), steps), column or None)
         batches = []
         for batch in labelling:
             batches.append(batch)

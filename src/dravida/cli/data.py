@@ -9,10 +9,9 @@ from dravida.cli.options import add_output_dir, add_publicity, add_reading, read
 from dravida.data.audit import audit
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import SPLITS, Dataset
-from dravida.data.files.tables import read_table
 from dravida.data.files.tagged import looks_tagged
 from dravida.data.loading import from_files, from_name
-from dravida.data.raters import agreement, ratings
+from dravida.data.raters import file_agreement
 from dravida.errors import DravidaError
 from dravida.formatting import text_table
 
@@ -39,14 +38,7 @@ def _agreement(arguments: Namespace, files: dict[str, Path]) -> tuple[dict[str, 
     path, *others = files.values()
     if others or arguments.task == "tag" or looks_tagged(path, read_options(arguments)):
         return None, True
-    columns = read_table(path, read_options(arguments)).whole()
-    has_text = any(
-        len({cell for cell in cells if " " in str(cell).strip()}) > len(cells) / 2 for cells in columns.values()
-    )
-    found = agreement(list(ratings(columns)[0].values()))
-    # In a plain labelled file, a repeated text is a duplicate and not a second rater.
-    is_rated = found and (not has_text or found["items"] > len(ratings(columns)[0]) / 2)
-    return found if is_rated else None, has_text
+    return file_agreement(path, read_options(arguments))
 
 
 def _print_audit(facts: dict[str, Any]) -> None:

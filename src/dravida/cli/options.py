@@ -1,11 +1,9 @@
 """Flags and inputs that several commands share."""
 
-import shutil
 import sys
-import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import fields
 from pathlib import Path
 
@@ -54,12 +52,7 @@ def input_file(name: str) -> Iterator[Path]:
         return
     if name == "-" and sys.stdin.isatty():
         print("Type one text a line, and end with Ctrl-D.", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "standard input")
-        with path.open("wb") as copy:
-            if name == "-":
-                shutil.copyfileobj(sys.stdin.buffer, copy)
-            else:
-                with Path(name).open("rb") as pipe:
-                    shutil.copyfileobj(pipe, copy)
+    from dravida.data.files.piped import copied
+
+    with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream, copied(stream) as path:
         yield path

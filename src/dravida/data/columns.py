@@ -1,21 +1,28 @@
 """Choosing the column that holds the text, and the one that holds the label."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
-from dravida.data.files.layout import cell_text
-from dravida.data.names import column_key, label_key, named
+from dravida.data.cells import cell_list, cell_text, is_nested
+from dravida.data.names import column_key, is_number, label_key, named, own_key
 from dravida.errors import DravidaError, unknown
+from dravida.processes import warn
 
 Columns = Mapping[str, Sequence[Any]]
-_SAMPLE_ROWS = 2_000
+SAMPLE_ROWS = 2_000
+_SURE_TEXT_KEYS = ("text", "textoriginal", "fulltext")
+_CORRECTION = re.compile(r"correct|fixed|revised|reviewed|manual|human|actual|true|gold|திருத்த")
+_GUESS = re.compile(r"predict|draft|suggest")
+_VERDICTS = {"yes", "no", "y", "n", "true", "false", "ok", "x", "wrong", "right", "0", "1"}
 
 
 def asked_column(columns: Columns, name: str) -> str:
-    """A column by its name in any case, or by its number from 1."""
+    """A column by its name in any case, by the last part of its dotted name, or by its number from 1."""
     names = list(columns)
     matches = [name] if name in names else [column for column in names if column_key(column) == column_key(name)]
-    if matches:
+    if matches := matches or sorted((c for c in names if own_key(c) == column_key(name)), key=lambda c: c.count(".")):
         return matches[0]
     if name.isdigit() and 1 <= int(name) <= len(names):
         return names[int(name) - 1]
@@ -23,19 +30,33 @@ def asked_column(columns: Columns, name: str) -> str:
 
 
 def _values(cells: Sequence[Any]) -> list[str]:
-    return [text for cell in cells[:_SAMPLE_ROWS] if (text := cell_text(cell).strip())]
+    """The first that are filled, however far down. A list stands for its items."""
+    filled = islice((cell for cell in cells if is_nested(cell) or cell_text(cell).strip()), SAMPLE_ROWS)
+    return [item.strip() for cell in filled for item in (cell_list(cell) if is_nested(cell) else [str(cell)]) or []]
 
 
-def _choose(role: str, columns: Columns, likely: list[str]) -> str:
-    by_name = named(role, columns)
-    if len(by_name) == 1 or (by_name and column_key(by_name[0]) == role):
-        return by_name[0]
-    likely = [name for name in likely if not by_name or name in by_name]
-    if len(likely) == 1:
-        return likely[0]
-    if not columns:
-        raise DravidaError(f"There is no column left for the {role}. If cells ran together, pass --separator.")
-    raise DravidaError(f"Cannot tell which column holds the {role} ({', '.join(columns)}). Pass --{role}_column.")
+def _unclear(role: str, names: Sequence[str]) -> DravidaError:
+    if not names:
+        return DravidaError(f"There is no column left for the {role}. If cells ran together, pass `separator=`.")
+    listing = ", ".join(names[:30]) + (", …" if len(names) > 30 else "")
+    return DravidaError(f"Cannot tell which column holds the {role} ({listing:.1000}). Pass `{role}_column=`.")
+
+
+def texts_of(cells: Sequence[Any], column: str) -> Sequence[str]:
+    """A text column's cells as strings. A dictionary or a list is never a text."""
+    if set(map(type, cells)) <= {str}:
+        return cells
+    for cell in filter(is_nested, cells):
+        raise DravidaError(
+            f"Column {column!r} holds {'dictionaries' if isinstance(cell, dict) else 'lists'}, not texts "
+            f"({cell!s:.60}). Name a column of texts with `text_column=`."
+        )
+    return list(map(cell_text, cells))
+
+
+def _may_be_text(cells: Sequence[Any]) -> bool:
+    filled = [cell for cell in cells if is_nested(cell) or cell_text(cell).strip()]
+    return sum(isinstance(cell, str) and not is_number(cell.strip()) for cell in filled) * 2 >= len(filled)
 
 
 def text_column(columns: Columns, name: str | None = None) -> str:
@@ -43,21 +64,95 @@ def text_column(columns: Columns, name: str | None = None) -> str:
         return asked_column(columns, name)
     if len(columns) == 1:
         return next(iter(columns))
+    sample = {column: cells[:SAMPLE_ROWS] for column, cells in columns.items()}
+    # A column named `Comments` often counts them, and one named `text` is the text whatever it holds.
+    possible = [column for column, cells in sample.items() if _may_be_text(cells) or column_key(column) == "text"]
+    values = {column: _values(sample[column]) for column in possible}
+    by_name = named("text", possible)
+    by_name = [column for column in by_name if values[column]] or by_name
     # Running text has varied values with spaces in them, and far more of them than any other column.
-    spaces = {column: sum(value.count(" ") for value in set(_values(cells))) for column, cells in columns.items()}
-    most = max(spaces.values(), default=0)
-    return _choose("text", columns, [column for column, count in spaces.items() if count * 3 >= most])
+    spaces = {column: sum(value.count(" ") for value in set(cells)) for column, cells in values.items()}
+    likely = [column for column, count in spaces.items() if count * 3 >= max(spaces.values())]
+    if by_name and own_key(first := by_name[0]) in _SURE_TEXT_KEYS:
+        return first
+    if len(by_name) == 1 and (first in likely or len(set(values[first])) * 2 > len(values[first])):
+        return first
+    likely = [column for column in likely if column in by_name or not by_name]
+    if len(likely) != 1:
+        raise _unclear("text", list(columns))
+    return likely[0]
+
+
+def _are_probabilities(cells: Sequence[Any]) -> bool:
+    values = set(_values(cells)) - {"1"}
+    return bool(values) and all(re.fullmatch(r"0[.,]\d+|1[.,]0+", value) for value in values)
+
+
+def predicted_columns(columns: Columns) -> list[str]:
+    """The columns of labels that `predict` wrote, the first model's first. Each has its probabilities further on."""
+    found, waiting = [], {}
+    for name in columns:
+        if parts := re.fullmatch(r"(predicted_)?(.+_)?(label|score)(?:_\d+)?", name):
+            is_renamed, model, kind = parts.groups()
+            if kind == "label":
+                waiting[model] = name
+                found += [name] if is_renamed else []
+            elif model in waiting and _are_probabilities(columns[name]):
+                found.append(waiting.pop(model))
+    return list(dict.fromkeys(found))
+
+
+def is_correction(column: str) -> bool:
+    return _CORRECTION.search(column_key(column)) is not None
+
+
+def _corrections(others: Columns, predicted: list[str]) -> str | None:
+    """The column in which someone put right the labels of another. Where it is blank, the row goes unused: a blank may
+    mean "right" or "not looked at", and only what a person has written is known to be true."""
+    labels = predicted or named("label", others)
+    known = {label_key(value) for name in labels for value in set(_values(others[name]))}
+    found, doubtful = [], []
+    for name in (name for name in others if labels and name not in [*predicted, labels[0]]):
+        is_named, is_label = is_correction(name), "label" in column_key(name)
+        if not is_named and not predicted:
+            continue
+        values = set(map(label_key, set(_values(others[name]))))
+        is_sure = name == "label" or (is_named and is_label and not values <= _VERDICTS)
+        if values and (is_sure or len(values & known) * 2 >= len(values)):
+            found.append(name)
+        elif is_named and predicted and not values:
+            raise DravidaError(
+                f"{name!r} is empty, and {predicted[0]!r} holds a model's own predictions. Write the right labels in "
+                f'{name!r}, or pass `label_column="{predicted[0]}"` if you corrected them in place.'
+            )
+        elif values and predicted and (is_named or is_label or named("label", [name])):
+            doubtful.append(name)
+    found = [name for name in found if is_correction(name)] or found
+    if len(found) > 1 or (doubtful and not found):
+        raise _unclear("label", found or [*predicted, *doubtful])
+    return next(iter(found), None)
 
 
 def label_column(columns: Columns, text: str, name: str | None = None) -> str:
     if name:
         return asked_column(columns, name)
-    others = {
-        column: cells for column, cells in columns.items() if column != text and column not in named("id", columns)
-    }
+    ids, predicted = named("id", columns), predicted_columns(columns)
+    others = {column: cells for column, cells in columns.items() if column != text and column not in ids}
+    if corrected := _corrections(others, predicted):
+        return corrected
+    if predicted:
+        warn(f"{predicted[0]!r} was written by a model. It teaches something only where you have corrected it.")
+        return predicted[0]
+    by_name = [column for column in named("label", others) if not _GUESS.search(column)]
+    if len(by_name) == 1 or (by_name and column_key(by_name[0]) == "label"):
+        return by_name[0]
     likely = []
-    for column, cells in others.items():
-        values = _values(cells)
-        if values and len(set(map(label_key, values))) <= max(len(values) / 2, min(len(values) - 1, 10)):
+    for column in by_name or others:
+        values = _values(others[column])
+        if values and len(set(map(label_key, set(values)))) <= max(len(values) / 2, min(len(values) - 1, 10)):
             likely.append(column)
-    return _choose("label", others, likely)
+    # One value for every row, such as a project's number, is a label only if nothing else can be.
+    likely = [column for column in likely if len(set(_values(others[column]))) > 1] or likely * (len(others) == 1)
+    if len(likely) != 1:
+        raise _unclear("label", list(others))
+    return likely[0]

@@ -75,6 +75,7 @@ class Source:
     credit: str = ""
     caveat: str = ""  # shown beside every score
     spellings: dict[str, str] = field(default_factory=dict)  # each label as the organisers write it
+    header: tuple[str, str] | None = None  # what they call the id and the label
     text_column: str | None = None
     label_column: str | None = None
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from dravida.data.cells import Cells, is_arrow, python_cells
-from dravida.data.files.layout import column_names
-from dravida.data.files.tables import BATCH_ROWS, Batch, Table
+from dravida.data.table import BATCH_ROWS, Batch, Table, column_names
 from dravida.errors import DravidaError
 
 

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from dravida.data import columns as choose
+from dravida.data.cells import cell_list, cell_text
 from dravida.data.examples import Example
-from dravida.data.files.layout import ReadOptions, cell_text
-from dravida.data.names import named
+from dravida.data.files.layout import ReadOptions
+from dravida.data.names import label_key, named
+from dravida.data.table import RowNumbers, Table
 from dravida.errors import DravidaError
+from dravida.processes import say
 from dravida.text.limits import MAX_CHARACTERS
 
 
@@ -33,18 +37,32 @@ def usable(rows: Iterable[tuple[int, Example]], name: str) -> tuple[list[Example
     return kept, [f"{name}: dropped {len(at)} with {why} (row {listed(at)})." for why, at in dropped.items()]
 
 
-def labelled_texts(columns: choose.Columns, options: ReadOptions, first_row: int = 1) -> list[tuple[int, Example]]:
+def _one_label(cell: object, number: int) -> str:
+    """Annotation tools give a list even for one label, or for several annotators who agree."""
+    labels = cell_list(cell) if not isinstance(cell, str) or cell.startswith("[") else None
+    if labels is None and not isinstance(cell, dict):
+        return cell_text(cell)
+    if labels is None or len(set(map(label_key, labels))) > 1:
+        raise DravidaError(
+            f"Row {number} has several labels ({cell!s:.60}). A classifier takes one label a row; for a tag a word, "
+            "train a tagger."
+        )
+    return labels[0] if labels else ""
+
+
+def labelled_texts(
+    columns: choose.Columns, options: ReadOptions, table: Table | None = None
+) -> list[tuple[int, Example]]:
+    """Each row with its number. Given the `table` that the columns are from, it tells the user what was read."""
     if not any(len(cells) for cells in columns.values()):
         raise DravidaError("There are no rows.")
     text = choose.text_column(columns, options.text_column)
-    labels = columns[choose.label_column(columns, text, options.label_column)]
-    if any(isinstance(label, (list, dict)) for label in labels):
-        raise DravidaError("A label is a list. A classifier takes one label a row; for a tag a word, train a tagger.")
-    ids = row_ids(columns)
-    return [
-        (first_row + index, Example(cell_text(cell), cell_text(label), ids[index]))
-        for index, (cell, label) in enumerate(zip(columns[text], labels))
-    ]
+    label = choose.label_column(columns, text, options.label_column)
+    if table:
+        say(str(replace(table.reading, text_column=text, label_column=label)))
+    numbers = (table.row_numbers if table else RowNumbers()).of_first(len(columns[text]))
+    texts = choose.texts_of(columns[text], text)
+    return list(zip(numbers, map(Example, texts, map(_one_label, columns[label], numbers), row_ids(columns))))
 
 
 def row_ids(columns: choose.Columns) -> list[str]:

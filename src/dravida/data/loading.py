@@ -57,7 +57,7 @@ def _numbered(task: str, source: Path | Frame, options: ReadOptions) -> Numbered
     table = _table(source, options)
     columns = _with_class_names(table.whole(), table.arrow_schema)
     with naming_file(source) if isinstance(source, Path) else nullcontext():
-        return _converter(task)(columns, options, table.first_row)
+        return _converter(task)(columns, options, table)
 
 
 def from_tables(task: str, splits: Mapping[str, Sequence[Path | Frame]], options: ReadOptions) -> Dataset:

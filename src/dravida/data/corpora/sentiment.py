@@ -51,6 +51,7 @@ def _fire(language: str, code: str, *spellings: str) -> Corpus:
         "not stated by the authors' repository; see Zenodo record 4750858",
         "Chakravarthi et al. 2022, DravidianCodeMix, doi:10.1007/s10579-022-09583-7",
         spellings=dict(zip(_LABELS, ("Positive", "Negative", *spellings))),
+        header=("id", "category"),
     )
     description = f"Sentiment of code-mixed {language.title()} YouTube comments, in the FIRE 2021 shared task's splits."
     return Corpus(source, "classify", description, partial(_fire_tables, language), "weighted_f1")
@@ -68,6 +69,7 @@ CORPORA = [
             caveat="`test` is the shared task's dev file; published scores are on its test file, whose labels are "
             "not public.",
             spellings=dict(zip(_LABELS, ("Positive", "Negative", "Neutral", "Mixed", "Not Tulu"))),
+            header=("Id", "Label"),
         ),
         "classify",
         "Sentiment of code-mixed Tulu comments, from DravidianLangTech 2025. `validation` is a seeded stratified tenth "

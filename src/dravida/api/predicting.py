@@ -1,0 +1,117 @@
+"""The columns that one or several models add to a table, and their cells."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from dravida.data.cells import Cells, arrow_numbers, arrow_texts, is_arrow
+from dravida.errors import DravidaError
+from dravida.models.base import Classifier, Model, Tagger
+from dravida.models.inputs import checked_sentences
+from dravida.models.loading import load
+from dravida.models.together import annotate_together
+from dravida.processes import across_processes, process_count
+
+ModelOrName: TypeAlias = Model | str | os.PathLike[str]
+Models: TypeAlias = ModelOrName | Sequence[ModelOrName] | Mapping[str, ModelOrName]
+_DECIMALS = 6
+
+
+def _by_prefix(models: Models) -> dict[str, Model]:
+    """The first model's columns have plain names, and each further one's carry its name."""
+    if isinstance(models, Mapping):
+        named = list(models.items())
+    else:
+        listed = [models] if isinstance(models, (Model, str, os.PathLike)) else models
+        named = [("model" if isinstance(model, Model) else Path(model).resolve().name, model) for model in listed]
+    if not named:
+        raise DravidaError("Name at least one model.")
+    loaded: dict[str, Model] = {}
+    for place, (name, model) in enumerate(named, 1):
+        prefix = f"{name}_{place}_" if name == "model" or f"{name}_" in loaded else f"{name}_"
+        loaded[prefix if loaded else ""] = model if isinstance(model, Model) else load(os.fspath(model))
+    return loaded
+
+
+def _spread(cells: Sequence[object], usable: np.ndarray) -> Sequence[object]:
+    """With None in the rows that were passed over."""
+    found = iter(cells)
+    return cells if len(cells) == len(usable) else [next(found) if is_usable else None for is_usable in usable.tolist()]
+
+
+class Predictor:
+    """Loads the models that are given by name."""
+
+    def __init__(self, models: Models, probabilities: bool = False) -> None:
+        self.models, self._probabilities = _by_prefix(models), probabilities
+        self._classifiers = {prefix: model for prefix, model in self.models.items() if isinstance(model, Classifier)}
+        self._taggers = {prefix: model for prefix, model in self.models.items() if isinstance(model, Tagger)}
+        if len(self._classifiers) + len(self._taggers) < len(self.models):
+            raise DravidaError("This model splits verse into words, and gives no labels. Use it with `reform`.")
+        self.tags = bool(self._taggers)
+        self.takes_arrow = not self.tags and process_count() == 1
+        self.columns = ["words"] if self.tags else []
+        for prefix, model in self.models.items():
+            shares = [f"prob_{label}" for label in model.labels if probabilities]
+            self.columns += [
+                prefix + name for name in ["label", "score", *getattr(model, "extra_columns", ()), *shares]
+            ]
+
+    def cells(self, inputs: Cells, usable: np.ndarray) -> Mapping[str, Cells]:
+        """For `inputs`, which are the `usable` rows of a batch: each column's cells for all its rows."""
+        if is_arrow(inputs):
+            return self._arrow_cells(inputs, usable)
+        if process_count() > 1:
+            rows = across_processes(lambda share: list(zip(*self._python_cells(share))), inputs)
+            columns: list[Any] = list(zip(*rows)) or [[] for _ in self.columns]
+        else:
+            columns = self._python_cells(inputs)
+        return {name: _spread(cells, usable) for name, cells in zip(self.columns, columns)}
+
+    def _classified(self, texts: Cells) -> dict[str, Any]:
+        """Numbers as arrays, and labels as each one's index with the labels."""
+        found: dict[str, Any] = {}
+        results = annotate_together(list(self._classifiers.values()), texts) if self._classifiers else []
+        for (prefix, model), (rows, extras) in zip(self._classifiers.items(), results):
+            best, rows = rows.argmax(axis=1), rows.astype(np.float64, copy=False)
+            own = {"label": (best, model.labels), "score": rows[np.arange(len(rows)), best].round(_DECIMALS), **extras}
+            if self._probabilities:
+                own |= {f"prob_{label}": shares for label, shares in zip(model.labels, rows.T.round(_DECIMALS))}
+            found |= {prefix + name: cells for name, cells in own.items()}
+        return found
+
+    def _arrow_cells(self, texts: Cells, usable: np.ndarray) -> dict[str, Cells]:
+        def spread(values: np.ndarray) -> Cells:
+            if len(values) == len(usable):
+                return arrow_numbers(values)
+            everywhere = np.zeros(len(usable), values.dtype)
+            everywhere[usable] = values
+            return arrow_numbers(everywhere, usable)
+
+        found = self._classified(texts)
+        for name, cells in found.items():
+            if isinstance(cells, list):
+                codes = {value: code for code, value in enumerate(set(cells))}
+                cells = np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells)), list(codes)
+            found[name] = arrow_texts(cells[1]).take(spread(cells[0])) if isinstance(cells, tuple) else spread(cells)
+        return found
+
+    def _python_cells(self, inputs: Sequence[Any]) -> list[Sequence[object]]:
+        found = self._classified([cell if isinstance(cell, str) else " ".join(cell) for cell in inputs])
+        for name, cells in found.items():
+            if isinstance(cells, tuple):
+                cells = np.array(cells[1], object)[cells[0]]
+            found[name] = cells.tolist() if isinstance(cells, np.ndarray) else cells
+        found["words"] = words = checked_sentences(inputs) if self.tags else []
+        for prefix, tagger in self._taggers.items():
+            sentences = tagger.predict_proba(words)
+            found[f"{prefix}label"] = list(map(tagger.best_labels, sentences))
+            found[f"{prefix}score"] = [rows.max(axis=1).round(_DECIMALS).tolist() for rows in sentences]
+            for at, label in enumerate(tagger.labels if self._probabilities else []):
+                found[f"{prefix}prob_{label}"] = [rows[:, at].round(_DECIMALS).tolist() for rows in sentences]
+        return [found[name] for name in self.columns]
