@@ -18,6 +18,8 @@ _MODULE_OF = {
     "evaluate": "api.evaluation",
     "export": "api.exporting",
     "train_jointly": "api.joint_training",
+    "label": "api.label",
+    "label_files": "api.label_files",
     "pipeline": "api.pipelines",
     "train_reform": "api.reform_training",
     "train": "api.training",
@@ -46,6 +48,8 @@ __all__ = [
     "ensemble",
     "evaluate",
     "export",
+    "label",
+    "label_files",
     "load",
     "load_dataset",
     "pipeline",
@@ -63,6 +67,8 @@ if TYPE_CHECKING:
     from dravida.api.evaluation import compare, evaluate
     from dravida.api.exporting import export
     from dravida.api.joint_training import train_jointly
+    from dravida.api.label import label
+    from dravida.api.label_files import label_files
     from dravida.api.pipelines import pipeline
     from dravida.api.reform_training import train_reform
     from dravida.api.training import train, train_recipe_set
