@@ -1,13 +1,15 @@
 """Training the verse splitter: an averaged perceptron over whole readings."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 
 import numpy as np
 from tqdm import tqdm
 
-from dravida.models.reform.lattice import FEATURE_BUCKETS, Lattice, hashed, lexicon_entries
+from dravida.models.reform.features import FEATURE_BUCKETS, feature_buckets
+from dravida.models.reform.hashing import Lexicon, lexicon_entries
+from dravida.models.reform.lattice import Lattice
 from dravida.models.reform.splitter import Splitter
 from dravida.text.normalization import normalize
 from dravida.text.transliteration import TAMIL_WORD, to_sounds
@@ -38,7 +40,7 @@ def word_f1(reform: Callable[[str], str], poems: Sequence[Poem]) -> dict[str, fl
     }
 
 
-def _right_edges(lattice: Lattice, words: list[str]) -> np.ndarray:
+def _right_edges(lattice: Lattice, spelt: list[str], words: list[str]) -> np.ndarray:
     """The edges that spell a gold word about where it stands."""
     stretch = len(lattice.sounds) / sum(map(len, words))
     ends: dict[str, list[float]] = {}
@@ -47,25 +49,29 @@ def _right_edges(lattice: Lattice, words: list[str]) -> np.ndarray:
     return np.array(
         [
             any(abs(lattice.span(edge)[1] - end) < _NEARBY_SOUNDS for end in ends.get(word, ()))
-            for edge, word in enumerate(lattice.words)
+            for edge, word in enumerate(spelt)
         ]
     )
 
 
-def _lesson(
-    feet: list[str], words: list[str], lexicon: Counter[str]
-) -> tuple[Lattice, np.ndarray, np.ndarray, list[int]]:
-    lattice, own = Lattice(feet), Counter(entry for word in words for entry in lexicon_entries(word))
+def _lexicon(words: Iterable[str]) -> Lexicon:
+    return Lexicon(Counter(entry for word in words for entry in lexicon_entries(word)))
+
+
+def _lesson(feet: list[str], words: list[str], lexicon: Lexicon) -> tuple[Lattice, np.ndarray, np.ndarray, list[int]]:
+    lattice, own = Lattice(feet), _lexicon(words)
     # Without the poem's own words, the lexicon is as patchy as it will be for a new poem.
-    features = lattice.features(lambda word: lexicon[word] - own[word]).astype(np.int32)
-    right = _right_edges(lattice, words)
+    candidates, cuts = feature_buckets(lattice, lambda hashes: lexicon(hashes) - own(hashes))
+    features = np.hstack([candidates.T[lattice.candidate_of_edge], cuts.T[lattice.rights]], dtype=np.int32)
+    spelt = list(map(lattice.word, range(len(features))))
+    right = _right_edges(lattice, spelt, words)
     # The rules cannot spell every gold word, so the target is the nearest reading that they can.
-    return lattice, features, right, lattice.best_path(np.where(right, list(map(len, lattice.words)), -1))
+    return lattice, features, right, lattice.best_path(np.where(right, list(map(len, spelt)), -1))
 
 
 def train_splitter(poems: Sequence[Poem], seed: int = 42) -> Splitter:
     golds = [[to_sounds(word) for word in _tamil_words(words)] for _, words in poems]
-    lexicon = Counter(entry for words in golds for word in words for entry in lexicon_entries(word))
+    lexicon = _lexicon(word for words in golds for word in words)
     texts = [(verse, gold) for (verse, _), gold in zip(poems, golds)]
     # Some poems again, already split, so that the model learns to leave such text alone.
     texts += [(words, gold) for (_, words), gold in zip(poems, golds)][::_ALSO_SPLIT_EVERY]
@@ -84,4 +90,4 @@ def train_splitter(poems: Sequence[Poem], seed: int = 42) -> Splitter:
                 buckets = features[sorted(edges)].ravel()
                 np.add.at(weights, buckets, sign)
                 np.add.at(total, buckets, sign * (1 - step / len(order)))  # its part in the average over all steps
-    return Splitter(total / _RESTARTS, {hashed(entry): count for entry, count in lexicon.items()})
+    return Splitter(total / _RESTARTS, lexicon)

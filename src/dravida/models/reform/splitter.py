@@ -1,4 +1,4 @@
-"""Word reformation: from verse written in metrical feet (cīr) to its words."""
+"""The splitter: it takes the best reading of each run of feet."""
 
 import re
 from bisect import bisect_right
@@ -11,8 +11,11 @@ from safetensors.numpy import load_file, save_file
 
 from dravida.models.base import Config, Model
 from dravida.models.inputs import Texts, checked_texts
-from dravida.models.reform.lattice import FEATURE_BUCKETS, Lattice, hashed
+from dravida.models.reform.features import FEATURE_BUCKETS, feature_buckets
+from dravida.models.reform.hashing import Lexicon, crc, hashed, joined
+from dravida.models.reform.lattice import Lattice
 from dravida.models.storable import Reformer
+from dravida.text.limits import MAX_CHARACTERS
 from dravida.text.normalization import normalize
 from dravida.text.transliteration import TAMIL_WORD, from_sounds, to_sounds
 
@@ -25,13 +28,9 @@ class Splitter(Model, Reformer):
     family = "splitter"
     task = "reform"
 
-    def __init__(self, weights: np.ndarray, lexicon: dict[int, int]) -> None:
-        """`lexicon` counts words by their hashes, so the model holds no text."""
+    def __init__(self, weights: np.ndarray, lexicon: Lexicon) -> None:
         super().__init__([])
         self.weights, self.lexicon = weights.astype(np.float16).astype(np.float32), lexicon
-
-    def frequency(self, word: str) -> int:
-        return self.lexicon.get(hashed(word), 0)
 
     def predict(self, texts: Texts) -> list[str]:
         """Each text, reformed."""
@@ -50,7 +49,7 @@ class Splitter(Model, Reformer):
 
         for number, line in enumerate(map(normalize, text.split("\n"))):
             lines.append([])
-            if not line or len(run) > _MOST_FEET / 2:
+            if not line or len(run) > _MOST_FEET / 2 or len(line) + sum(len(foot) for _, foot in run) > MAX_CHARACTERS:
                 end_run()
             for token in _TOKEN.finditer(line):
                 if not token[1] or len(run) == _MOST_FEET:
@@ -67,18 +66,19 @@ class Splitter(Model, Reformer):
     def _by_search(self, feet: Sequence[str]) -> list[tuple[int, str]]:
         """Each word, with the foot that holds its middle."""
         lattice = Lattice(feet)
-        path = lattice.best_path(self.weights[lattice.features(self.frequency)].sum(axis=1))
+        words, cuts = (self.weights.take(buckets).sum(axis=0) for buckets in feature_buckets(lattice, self.lexicon))
+        path = lattice.best_path(words[lattice.candidate_of_edge] + cuts[lattice.rights])
         return [
-            (bisect_right(lattice.gaps, (sum(lattice.span(edge)) - 1) / 2), from_sounds(lattice.words[edge]))
+            (bisect_right(lattice.gaps, (sum(lattice.span(edge)) - 1) / 2), from_sounds(lattice.word(edge)))
             for edge in path
         ]
 
     def _analysis(self, feet: Sequence[str]) -> list[str] | None:
         """The fewest known words that spell these feet, if any do."""
         lattice = Lattice(feet)
-        known = np.array([self.frequency(word) for word in lattice.words])
+        known = self.lexicon(crc(joined(lattice.letters)))[lattice.candidate_of_edge]
         path = lattice.best_path(np.where(known > 0, np.log1p(known) / 100 - 1, -1e6))
-        return [from_sounds(lattice.words[edge]) for edge in path] if known[path].all() else None
+        return [from_sounds(lattice.word(edge)) for edge in path] if known[path].all() else None
 
     def _by_paper_rule(self, feet: Sequence[str]) -> list[tuple[int, str]]:
         """Analyse each foot; where that fails, merge it with the one before and split the two together.
@@ -87,7 +87,7 @@ class Splitter(Model, Reformer):
         """
         groups: list[tuple[int, list[str]]] = []
         for number, foot in enumerate(feet):
-            fails = not self.frequency(to_sounds(foot))
+            fails = hashed(to_sounds(foot)) not in self.lexicon.counts
             merged = self._analysis(feet[groups[-1][0] : number + 1]) if groups and fails else None
             if merged:
                 groups[-1] = groups[-1][0], merged
@@ -98,8 +98,8 @@ class Splitter(Model, Reformer):
     def write(self, folder: Path) -> Config:
         used = np.flatnonzero(self.weights).astype(np.int32)
         words = {
-            "words": np.array(list(self.lexicon), np.uint32),
-            "counts": np.array(list(self.lexicon.values()), np.int32),
+            "words": np.array(list(self.lexicon.counts), np.uint32),
+            "counts": np.array(list(self.lexicon.counts.values()), np.int32),
         }
         save_file(
             {"used": used, "weights": self.weights[used].astype(np.float16), **words}, folder / "splitter.safetensors"
@@ -111,4 +111,4 @@ class Splitter(Model, Reformer):
         tensors = load_file(folder / "splitter.safetensors")
         weights = np.zeros(FEATURE_BUCKETS, np.float32)
         weights[tensors["used"]] = tensors["weights"]
-        return cls(weights, dict(zip(tensors["words"].tolist(), tensors["counts"].tolist())))
+        return cls(weights, Lexicon(dict(zip(tensors["words"].tolist(), tensors["counts"].tolist()))))
