@@ -1,7 +1,9 @@
 """The page: its tabs, its limits and its server."""
 
 import os
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -11,6 +13,7 @@ from dravida.app.catalog import ZERO_SHOT, Catalog
 from dravida.app.controls import SESSION_SECONDS, telling, view
 from dravida.app.starter_models import missing_names, train_quick_models, trained_folders
 from dravida.models.cards import model_card
+from dravida.scratch import scratch_folder
 
 _QUEUE_SIZE = 128
 _FONTS = [
@@ -85,6 +88,15 @@ def build_page(catalog: Catalog, is_local: bool) -> Any:
 
 
 def serve(catalog: Catalog, port: int | None = None) -> None:
+    """Uploads and results are kept in a folder that goes with the server, or at the next start if it was killed."""
+    parent = Path(os.environ.get("GRADIO_TEMP_DIR") or tempfile.gettempdir())
+    parent.mkdir(parents=True, exist_ok=True)
+    with scratch_folder(parent) as folder:
+        os.environ["GRADIO_TEMP_DIR"] = str(folder)
+        _launch(catalog, port)
+
+
+def _launch(catalog: Catalog, port: int | None) -> None:
     host = os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")
     build_page(catalog, is_local=host in ("127.0.0.1", "localhost", "::1")).launch(
         server_name=host,

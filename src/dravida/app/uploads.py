@@ -1,6 +1,5 @@
 """The tab for a file of comments, and `/classify_file`."""
 
-import tempfile
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -19,6 +18,7 @@ from dravida.data.files.tables import read_table
 from dravida.data.files.writing import write_table
 from dravida.data.table import Table
 from dravida.errors import DravidaError
+from dravida.scratch import scratch_folder
 
 MAX_UPLOAD_BYTES = 20 * 2**20
 MAX_ROWS = 200_000
@@ -95,7 +95,7 @@ def build(catalog: Catalog, refreshes: list[Any]) -> None:
         for batch in labelling:
             batches.append(batch)
             progress((len(batches), len(starts)), "Labelling", unit="batches")
-        with tempfile.TemporaryDirectory() as scratch:
+        with scratch_folder() as scratch:
             path = Path(scratch, f"labelled{kind}")
             write_table(path, labelling.columns, batches)
             # Into Gradio's cache, which is swept; our own copy goes at once.

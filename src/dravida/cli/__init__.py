@@ -78,7 +78,9 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse Indic labels
     # As an exception, so that half-written outputs are cleared away.
-    on_termination = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    endings = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    heeded = [number for number in endings if signal.getsignal(number) != signal.SIG_IGN]  # as `nohup` arranges
+    handlers = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in heeded}
     try:
         _dispatch(_with_underscores(sys.argv[1:] if arguments is None else arguments))
     except BrokenPipeError:  # `| head`; without this, Python complains again while flushing at exit
@@ -90,4 +92,5 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"dravida: {as_flags(str(error), _FLAGS)}", file=sys.stderr)
         sys.exit(1)
     finally:
-        signal.signal(signal.SIGTERM, on_termination)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Self, cast
 
 import msgspec
 import numpy as np
@@ -56,8 +56,8 @@ class CrfTagger(Tagger):
         self._weights = np.pad(weights.astype(np.float32), ((0, 0), (1, 0), (0, 0)))
         self._transitions = transitions.astype(np.float32)
 
-    def _emissions(self, sentences: list[list[str]], features: Callable[[Any], list[list[str]]]) -> np.ndarray:
-        numbers: dict[Any, int] = {EDGE: 0}
+    def _emissions(self, sentences: list[list[str]], features: Callable[[str | None], list[list[str]]]) -> np.ndarray:
+        numbers: dict[str | None, int] = {EDGE: 0}
         sequence = [0] * _MARGIN
         for sentence in sentences:
             sequence += [numbers.setdefault(word, len(numbers)) for word in sentence] + [0] * _MARGIN

@@ -208,6 +208,7 @@ class FitCache:
         key = model, digest(inputs)
         if key not in self._probabilities:
             self._probabilities[key] = flat_probabilities(model, inputs)
+            model.free_device()
         return self._probabilities[key]
 
     def clear(self) -> None:

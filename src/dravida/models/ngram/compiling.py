@@ -1,14 +1,15 @@
 """Compiling the kernels with Numba, on first use and with a disk cache."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import TypeVar, cast
 
 from dravida.models.ngram import kernels
 
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+Kernel = TypeVar("Kernel", bound=Callable[..., object])
 
 # Loading Numba takes longer than Python needs for this much text.
 INTERPRETED_CHARACTERS = 1_500
@@ -26,7 +27,7 @@ def interpreted(enabled: bool = True) -> Iterator[None]:
 
 
 @cache
-def _numba() -> Any:
+def _numba() -> ModuleType:
     import numba
 
     for helper in kernels.HELPERS:
@@ -38,9 +39,12 @@ def _numba() -> Any:
 
 
 @cache
-def _compile(kernel: Callable[..., Any]) -> Any:
-    return _numba().njit(cache=True, nogil=True)(kernel)
+def _compile(kernel: Kernel) -> Kernel:
+    dispatcher = _numba().njit(nogil=True)(kernel)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        dispatcher.enable_caching()
+    return dispatcher
 
 
 def compiled(kernel: Kernel) -> Kernel:
-    return kernel if _interpreting.get() else _compile(kernel)
+    return kernel if _interpreting.get() else cast(Kernel, _compile(kernel))

@@ -28,11 +28,11 @@ def _rounded(weights: np.ndarray, axis: int, levels: int) -> tuple[np.ndarray, n
     return (weights / scales).round().astype(np.int8), scales.astype(np.float32)
 
 
-def _node(kind: str, inputs: list[str], output: str, **attributes: Any) -> Any:
+def _node(kind: str, inputs: list[str], output: str, **attributes: Any) -> onnx.NodeProto:
     return helper.make_node(kind, inputs, [output], **attributes)
 
 
-def _quantised_tokens(name: str) -> list[Any]:
+def _quantised_tokens(name: str) -> list[onnx.NodeProto]:
     return [
         _node("Abs", [name], f"{name}/abs"),
         _node("ReduceMax", [f"{name}/abs", "int8/last_axis"], f"{name}/peak"),
@@ -42,7 +42,7 @@ def _quantised_tokens(name: str) -> list[Any]:
     ]
 
 
-def quantize(model: Any) -> None:
+def quantize(model: onnx.ModelProto) -> None:
     """In place: every large matrix product and embedding table."""
     graph = model.graph
     large = {
@@ -52,7 +52,7 @@ def quantize(model: Any) -> None:
         and tensor.data_type == onnx.TensorProto.FLOAT
         and np.prod(tensor.dims) >= _SMALLEST_WORTH_IT
     }
-    added: dict[str, Any] = dict(_CONSTANTS)
+    added: dict[str, object] = dict(_CONSTANTS)
     nodes, quantised = [], set()
     for node in graph.node:
         output = node.output[0]

@@ -93,4 +93,5 @@ def train_network(
         compute_metrics=score,
     )
     model.network.eval()
+    model.free_device()  # the next fit needs the room, and a frozen encoder may never have left the CPU
     return Fitted(cast(Predictor, model), request.recipe.with_option("stop_at", best_share))

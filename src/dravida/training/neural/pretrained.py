@@ -9,10 +9,7 @@ from transformers import AutoConfig, PreTrainedTokenizerFast
 from dravida.errors import DravidaError
 from dravida.models.encoder import length_limit, load_tokenizer, load_transformer, loading
 from dravida.models.pieces import with_our_normalizer
-from dravida.models.torch_model import best_device, has_fast_bf16
-
-# Narrower models gain nothing from bf16 on a CPU.
-_BF16_FROM_WIDTH = 256
+from dravida.training.neural.devices import default_precision
 
 
 def pretrained_config(name: str, layers: int | None) -> Any:
@@ -62,5 +59,4 @@ def base_model_name(name: str) -> str | None:
 
 
 def encoder_defaults(transformer: Any, asked: dict[str, Any]) -> dict[str, Any]:
-    use_bf16 = transformer.config.hidden_size >= _BF16_FROM_WIDTH and has_fast_bf16(best_device())
-    return {"bf16": use_bf16 and not asked.get("fp16"), "warmup_steps": 0.1, "weight_decay": 0.01}
+    return {**default_precision(transformer.config.hidden_size, asked), "warmup_steps": 0.1, "weight_decay": 0.01}

@@ -12,8 +12,15 @@ from tqdm import tqdm
 from dravida.errors import writing
 from dravida.models.encoder import quiet_transformers
 from dravida.models.networks import Item
+from dravida.models.torch_model import explaining_gpu_memory
 from dravida.processes import say
 from dravida.training.neural.batch_order import LikeLengthSampler, OddsSampler
+from dravida.training.neural.devices import use_one_gpu
+
+_USE_LESS_MEMORY = (
+    "Lower `per_device_train_batch_size=` and raise `gradient_accumulation_steps=` to match, or pass "
+    "`gradient_checkpointing=True`, `lora=True` or a smaller `max_length=`."
+)
 
 
 class _Progress(transformers.TrainerCallback):
@@ -108,7 +115,11 @@ def run_trainer(
     callbacks = [_Progress(), _StopAt(stop_at)]
     if patience and arguments.load_best_model_at_end:
         callbacks.append(transformers.EarlyStoppingCallback(patience))
-    trainer = _Trainer(objective, arguments, train_dataset=train, eval_dataset=validation, callbacks=callbacks, **hooks)
+    use_one_gpu(arguments)
+    with explaining_gpu_memory("The model alone does not fit. Free some, or pass fewer `layers=`."):
+        trainer = _Trainer(
+            objective, arguments, train_dataset=train, eval_dataset=validation, callbacks=callbacks, **hooks
+        )
     trainer.odds, trainer.head_learning_rate = odds, head_learning_rate
     for default in (transformers.ProgressCallback, transformers.PrinterCallback):
         trainer.remove_callback(default)
@@ -118,8 +129,11 @@ def run_trainer(
     if arguments.use_cpu:
         # Freeing the gradients at each step and faulting their pages back in would take a fifth of the time.
         vars(objective)["zero_grad"] = partial(objective.zero_grad, set_to_none=False)
-    with quiet_transformers():
+    with quiet_transformers(), explaining_gpu_memory(_USE_LESS_MEMORY):
         trainer.train(resume_from_checkpoint=checkpoint)
     vars(objective).pop("zero_grad", None)
     objective.zero_grad()
+    trainer.optimizer = trainer.lr_scheduler = None  # their state is twice the model's size
+    if not arguments.use_cpu:
+        trainer.accelerator.free_memory()
     return (trainer.state.best_global_step or trainer.state.global_step) / trainer.state.max_steps

@@ -1,6 +1,8 @@
 """Word vectors to start an embedding table from."""
 
+import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,14 @@ from dravida.errors import DravidaError, first_line
 _UNKNOWN_DEVIATION = 0.6
 
 
+def _check_gensim() -> None:
+    if sys.version_info >= (3, 14) and find_spec("gensim") is None:
+        raise DravidaError("Word vectors need gensim, which has no build for this Python. Use Python 3.13 or older.")
+
+
 def read_vectors(path: Path) -> Any:
     """A fastText `.bin`, whose subwords cover any word, or a `.vec`; either may be gzipped."""
+    _check_gensim()
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
 
@@ -27,6 +35,7 @@ def read_vectors(path: Path) -> Any:
 
 
 def train_vectors(sentences: list[list[str]], size: int, seed: int) -> Any:
+    _check_gensim()
     from gensim.models import FastText
 
     # One worker, because several give different vectors each time.
