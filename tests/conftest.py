@@ -35,10 +35,9 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def hub(monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_secret_for_tests")
-    _HUB.repositories.clear()
-    _HUB.requests.clear()
+    _HUB.reset()
     yield _HUB
-    _HUB.refuses_writes = False
+    _HUB.reset()
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,39 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import yaml
+
+_ID = re.compile(r"([\w.-]+/)?[\w.-]+", re.ASCII)
+_LICENCES = {"unknown", "other", "mit", "apache-2.0", "cc0-1.0"} | {
+    f"cc-by{terms}-{version}" for terms in ("", "-sa", "-nc", "-nc-sa", "-nc-nd") for version in ("2.0", "3.0", "4.0")
+}
+
+
+def card_faults(text):
+    """What the Hub's documentation of card metadata asks for, as far as our cards use it."""
+    header = re.match(r"---\n(.*?)\n---", text, re.S)
+    data = yaml.safe_load(header[1]) if header else {}
+
+    def listed(key):
+        return [data[key]] if isinstance(data.get(key), str) else data.get(key) or []
+
+    codes = [code for code in listed("language") if not re.fullmatch("[a-z]{2,3}|code|multilingual", code)]
+    yield from (f'"language" with value "{code}" is not an ISO 639 code' for code in codes)
+    yield from (f'"license" must be a known id, not "{name}"' for name in listed("license") if name not in _LICENCES)
+    ids = [(key, name) for key in ("base_model", "datasets") for name in listed(key)]
+    for result in (result for model in data.get("model-index", []) for result in model["results"]):
+        for part, keys in (("task", ["type"]), ("dataset", ["type", "name"])):
+            yield from (f'"{part}.{key}" is required' for key in keys if not result[part].get(key))
+        if not all({"type", "value"} <= metric.keys() for metric in result["metrics"]):
+            yield 'a metric needs a "type" and a "value"'
+        ids.append(("dataset.type", result["dataset"].get("type", "")))
+    yield from (f'"{key}" with value "{name}" is not an id' for key, name in ids if not _ID.fullmatch(name))
+
 
 @dataclass
 class Repository:
     private: bool
+    gated: bool = False
     commits: dict = field(default_factory=lambda: {"0" * 40: {}})
 
     @property
@@ -38,7 +67,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(body)
+            self.close_connection = is_cut = self.server.cuts_downloads and self.path.endswith(".safetensors")
+            self.wfile.write(b"" if is_cut else body)
 
     def route(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
@@ -47,7 +77,12 @@ class Handler(BaseHTTPRequestHandler):
         if hub.refuses_writes and self.command == "POST":
             return self.reply({"error": "no writes today"}, 403)
         if path == "/api/validate-yaml":
-            return self.reply({})
+            faults = [*card_faults(json.loads(body)["content"]), *hub.card_faults]
+            return self.reply({"errors": [{"message": fault} for fault in faults]}, 400 if faults else 200)
+        if path == "/api/whoami-v2":
+            return self.reply(
+                {"name": "me", "isPro": hub.is_paid, "orgs": [{"name": "us", "isEnterprise": hub.is_paid}]}
+            )
         if path == "/api/repos/create":
             return self.create(json.loads(body))
         if path.startswith("/blobs/"):
@@ -64,8 +99,10 @@ class Handler(BaseHTTPRequestHandler):
             )
         found = re.fullmatch(r"(?:/api)?(?:/(model|dataset|space)s)?/([^/]+/[^/]+)(?:/([\w-]+)/([^/]+)/?(.*))?", path)
         repository = found and hub.repositories.get((found[1] or "model", found[2]))
-        if not repository:
+        if not repository or (repository.private and "Authorization" not in self.headers):
             return self.reply({}, 404, X_Error_Code="RepoNotFound")
+        if repository.gated and found[3] == "resolve":
+            return self.reply({}, 403, X_Error_Code="GatedRepo")
         revision = repository.head if found[4] in (None, "main") else found[4]
         if revision not in repository.commits:
             return self.reply({}, 404, X_Error_Code="RevisionNotFound")
@@ -77,6 +114,8 @@ class Handler(BaseHTTPRequestHandler):
     def create(self, asked):
         kind, name = asked.get("type") or "model", f"{asked.get('organization') or 'me'}/{asked['name']}"
         existed = (kind, name) in self.server.repositories
+        if kind == "space" and not (existed or self.server.is_paid):
+            return self.reply({"error": "a Gradio Space needs a paid plan"}, 402)
         private = asked.get("private") or asked.get("visibility") == "private"
         self.server.repositories.setdefault((kind, name), Repository(private))
         self.reply(
@@ -139,5 +178,9 @@ class LoopbackHub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.repositories, self.blobs, self.requests, self.refuses_writes = {}, {}, [], False
+        self.reset()
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def reset(self):
+        self.repositories, self.blobs, self.requests, self.card_faults = {}, {}, [], []
+        self.refuses_writes, self.cuts_downloads, self.is_paid = False, False, True

@@ -1,15 +1,19 @@
 """Every family, held to the same contract."""
 
+import pickle
 import re
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import transformers
 from support import SENTENCES, TEXTS, Zoo, read_json
 
 import dravida
+from dravida.api.endpoint import Endpoint
 from dravida.errors import DravidaError
+from dravida.models.locating import model_folder
 from dravida.text.limits import MAX_CHARACTERS
 
 
@@ -64,6 +68,7 @@ def test_saving_changes_nothing_and_pickles_nothing(model, folder, tmp_path):
     assert {path.suffix for path in (tmp_path / "copy").rglob("*.*")} <= {
         ".json",
         ".md",
+        ".npy",
         ".safetensors",
         ".skops",
         ".onnx",
@@ -122,10 +127,38 @@ def test_pushing_and_pulling(model, folder, hub, capsys):
         assert not [file for file, data in repository.files.items() if secret.encode() in data]
     np.testing.assert_allclose(flat(dravida.load(name)), flat(model), atol=1e-7)
 
+    endpoint, inputs = Endpoint(model_folder(name)), ["nenu semma movie", "!"]
+    assert endpoint.answer({"inputs": inputs}) == dravida.pipeline(model)(inputs)
+    needs = {line.partition("==")[0] for line in repository.files["requirements.txt"].decode().split()}
+    assert ("torch" in needs) == any(hasattr(inner, "network") for inner in model.walk()) and "dravida" not in needs
+
     capsys.readouterr()
     exec(re.search(r"```python\n(.*?)```", repository.files["README.md"].decode(), re.S)[1])
     expected = model.predict(SENTENCES[:1] if model.task == "tag" else ["indha padam semma"])
     assert capsys.readouterr().out == f"{expected}\n"
+
+
+def test_it_pickles_before_and_after_predicting(folder):
+    model = dravida.load(folder, device="cpu")
+    fresh, expected = pickle.dumps(model), flat(model)
+    for pickled in (fresh, pickle.dumps(model)):
+        np.testing.assert_array_equal(flat(pickle.loads(pickled)), expected)
+
+
+def test_an_arrow_column_is_a_list_of_texts(model):
+    inputs = SENTENCES if model.task == "tag" else TEXTS
+    assert model.predict(pa.chunked_array([inputs[:1], inputs[1:]])) == model.predict(inputs)
+
+
+def test_one_changed_byte_of_the_weights_is_noticed(folder, tmp_path):
+    shutil.copytree(folder, tmp_path / "copy")
+    (tmp_path / "copy/README.md").write_text("My own card.")
+    assert dravida.load(tmp_path / "copy").labels
+    weights = max(path for path in (tmp_path / "copy").rglob("*") if path.suffix in (".safetensors", ".onnx"))
+    content = weights.read_bytes()
+    weights.write_bytes(content[:-2] + bytes([content[-2] ^ 1]) + content[-1:])
+    with pytest.raises(DravidaError, match=f"{weights.name} is damaged"):
+        dravida.load(tmp_path / "copy")
 
 
 def test_missing_weights_are_an_error(folder, tmp_path):

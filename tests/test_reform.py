@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import dravida_command, needs_corpora, read_json
 
 import dravida
 from dravida.api.reform_training import kuruntokai_splits
+from dravida.models.reform.hashing import crc, hashed, joined, numbers
 from dravida.training.splitter import word_f1
 
 # Model-written lines in the old style.
@@ -24,6 +26,17 @@ def test_a_line_for_a_line_with_other_text_left_alone(capsys):
     Path("verse.txt").write_text("12. (note)\r\n\r\nநெஞ்சே, தோழி!\r\n\u0bcd\r\n", encoding="utf-16")
     dravida_command("reform", "verse.txt")
     assert capsys.readouterr().out == "12. (note)\n\nநெஞ்சே, தோழி!\n\u0bcd\n"
+
+
+@pytest.mark.parametrize("unit", ["பெருங்கடனாடன்வந்தனனென்று", "க்", "அ"])
+def test_the_longest_line_with_no_space(splitter, unit):
+    line = unit * (19_900 // len(unit))
+    assert len(splitter.reform(line).replace(" ", "")) == pytest.approx(len(line), rel=0.2)
+
+
+def test_strings_hashed_in_columns_get_their_crc():
+    columns = np.array([numbers(["ṉ", "", "ā"]), numbers(["", "", "ḻ"]), numbers(["True", "", "12"])])
+    assert crc(joined("W", columns, then=joined("*"))).tolist() == list(map(hashed, ["WṉTrue*", "W*", "Wāḻ12*"]))
 
 
 def test_the_papers_rule_merges_a_foot_that_fails(splitter):
