@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import evaluate
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from lxml import html
 from scipy import stats
-from sklearn.metrics import f1_score
+from sklearn.metrics import accuracy_score, f1_score
 from support import dravida_command, read_json, refusal
 
 from dravida import compare
@@ -18,7 +19,7 @@ from dravida.evaluation.metrics import split_metrics
 from dravida.evaluation.modules import ClassificationScores, TaggingScores
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.report import render_report
-from dravida.evaluation.statistics import holm, spread
+from dravida.evaluation.statistics import Pair, holm, spread
 from dravida.evaluation.tagging import code_mixing_index
 from dravida.models.base import softmax
 
@@ -92,9 +93,51 @@ def test_compare_tells_a_real_difference_from_chance(capsys):
         stats.binomtest(7, 12).pvalue
     )
     assert "could be chance" in compare([runs[0], runs[0]]).differences[0].verdict()
-    dravida_command("compare", *runs)
+    dravida_command("compare", *runs, "--test", "bootstrap")
     assert "Holm-corrected for 3" in capsys.readouterr().out
     assert holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
+
+
+def test_one_differing_row_is_no_evidence():
+    (difference,) = compare(saved_run("one", []), saved_run("other", [7]), metric="macro_f1").differences
+    assert difference.p_value == 1 and not difference.is_real
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "macro_f1", "weighted_f1"])
+def test_the_permutation_test_is_scipys_exact_one(metric):
+    gold, one, other = (np.array(list(row)) for row in ("aaaabbbbc", "aaaabbbac", "bbcabaccc"))
+
+    def gap(first, second):
+        score = accuracy_score if metric == "accuracy" else partial(f1_score, average=metric.removesuffix("_f1"))
+        return abs(score(gold, [*map(chr, first)]) - score(gold, [*map(chr, second)]))
+
+    answers = [[*map(ord, row)] for row in (one, other)]
+    exact = stats.permutation_test(answers, gap, permutation_type="samples", alternative="greater").pvalue
+    pair = Pair(predictions(gold.tolist(), one), predictions(gold.tolist(), other), metric)
+    assert pair.p_value() == pytest.approx(exact, abs=0.012)
+
+
+@pytest.mark.parametrize("words", [None, 5])
+def test_the_permutation_test_rejects_a_true_null_no_more_often_than_it_says(words):
+    generator, labels = np.random.default_rng(0), np.array(list("abc"))
+
+    def p_value():
+        gold = generator.choice(3, (60, words or 1), p=[0.7, 0.25, 0.05])
+        examples = [Example("", labels[row].tolist() if words else str(labels[row[0]]), "") for row in gold]
+        # Two equally good models, each of which gets a sentence right or wrong as a whole.
+        guesses = np.where(generator.random((2, 60, 1)) < 0.7, gold, generator.integers(3, size=(2, *gold.shape)))
+        runs = (Predictions(list("abc"), examples, np.eye(3)[guess.ravel()]) for guess in guesses)
+        return Pair(*runs, "macro_f1").p_value(199)
+
+    rejected = sum(p_value() <= 0.05 for _ in range(1_000))
+    assert 25 < rejected <= stats.binom.ppf(0.99, 1_000, 0.05)
+
+
+def test_the_interval_of_a_gap_is_scipys_paired_bootstrap():
+    gold, one, other = np.random.default_rng(0).choice(list("aaabbc"), (3, 400))
+    theirs = stats.bootstrap([(gold == one) * 1.0 - (gold == other)], np.mean, method="percentile", rng=0)
+    pair = Pair(predictions(gold.tolist(), one), predictions(gold.tolist(), other, "cab"), "accuracy")
+    assert pair.interval() == pytest.approx(tuple(theirs.confidence_interval), abs=0.008)
 
 
 def test_a_difference_that_seeds_do_not_bear_out_is_not_called_real():

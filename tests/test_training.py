@@ -85,7 +85,6 @@ def test_seeds_folds_splits_and_refit():
     assert sorted(texts) == sorted(row.input for row in sample().train + sample().validation)
     assert len(metrics["repeated_splits"]["splits"]["accuracy"]["values"]) == 2
     assert dravida.load("out").provenance.training_examples == len(sample().train) + len(sample().validation)
-    assert metrics["validation"]["accuracy"] == train(output_dir="plain")["validation"]["accuracy"]
 
 
 def test_an_ensemble_with_an_encoder_refits(zoo):

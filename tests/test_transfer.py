@@ -1,6 +1,7 @@
 """Learning from more than one corpus's labels: distillation, respelling and joint training."""
 
 import random
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -99,6 +100,12 @@ def test_joint_training_saves_an_ordinary_model_for_each_corpus(head, zoo):
         assert transformers.pipeline("text-classification", "joint/answers")("semma 3")[0]["label"] == "yes"
 
 
-def test_a_run_with_an_encoder_says_how_long_it_will_take(zoo, capsys):
-    dravida_command("train", "classify", "--recipe", "best", "--model", zoo["base"], "--max_steps", 2, *FAST)
-    assert "This will take about 1 minute on" in capsys.readouterr().err
+@pytest.mark.parametrize(("flags", "expected"), [([], "10 minutes"), (["--seeds", 6, "--refit"], "2.0 hours")])
+def test_a_run_with_an_encoder_says_how_long_it_will_take(flags, expected, zoo, monkeypatch, capsys):
+    # Two layers 32 wide, three epochs of six operations a weight and piece; on a machine that needs ten minutes for it.
+    pieces = sum(2 + len(row.text) / 3 for row in sample().train)
+    monkeypatch.setattr("dravida.training.duration._operations_a_second", lambda: 12 * 2 * 32**2 * pieces * 18 / 600)
+    monkeypatch.setattr("dravida.api.training.run_recipe", lambda *_: sys.exit())
+    with pytest.raises(SystemExit):
+        dravida_command("train", "classify", "--model", zoo["base"], "--num_train_epochs", 3, *flags)
+    assert f"This will take about {expected} on" in capsys.readouterr().err

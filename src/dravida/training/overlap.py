@@ -8,11 +8,10 @@ import msgspec
 import numpy as np
 
 from dravida.data.examples import Dataset, Example, fingerprints_of
-from dravida.models.base import Model
 from dravida.models.learnt import read_learnt
 from dravida.models.loading import load
-from dravida.models.locating import model_folder
 from dravida.models.provenance import Provenance
+from dravida.models.storable import Storable
 from dravida.training.recipes import Recipe, names_a_recipe
 from dravida.training.settings import MODEL_SETTINGS
 
@@ -25,17 +24,17 @@ def union(parts: Iterable[np.ndarray | None]) -> np.ndarray | None:
 
 def _by_provenance(provenance: Provenance, data: Dataset) -> np.ndarray | None:
     """A model from the Hub or the package has no fingerprints, but it may name this very corpus."""
-    if not provenance.source or provenance.source.name != data.source.name or data.source.is_users_own:
+    source = provenance.source if provenance.training_examples else None
+    if not source or source.name != data.source.name or source.is_users_own:
         return None
     rows = data.splits.get("train", []) + (data.validation if provenance.refitted else [])
     return fingerprints_of(rows) if rows else None
 
 
-def learnt_by(model: Model, data: Dataset) -> np.ndarray | None:
+def learnt_by(model: Storable, data: Dataset) -> np.ndarray | None:
     """Fingerprints that hold at least those rows of `data` that the model is known to have learnt."""
-    if model.learnt is not None:
-        return model.learnt
-    return union([_by_provenance(model.provenance, data), *(learnt_by(part, data) for part in model.parts().values())])
+    own = _by_provenance(model.provenance, data) if model.learnt is None else model.learnt
+    return union([own, *(learnt_by(part, data) for part in model.parts().values())])
 
 
 def _learnt_by_encoder(name: str, data: Dataset) -> np.ndarray | None:
@@ -47,8 +46,7 @@ def _learnt_by_encoder(name: str, data: Dataset) -> np.ndarray | None:
 
 
 def _learnt_by_saved(name: str, data: Dataset) -> np.ndarray | None:
-    stored = read_learnt(model_folder(name))
-    return learnt_by(load(name), data) if stored is None else stored
+    return learnt_by(load(name), data)
 
 
 def inherited(recipe: Recipe, data: Dataset) -> dict[str, np.ndarray]:
