@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from dravida.data.files.layout import ReadOptions
 from dravida.data.files.tables import read_table
-from dravida.data.files.tagged import read_tagged
 from dravida.data.files.writing import write_table
 from dravida.data.loading import from_files
+from dravida.data.tagged import read_tagged
 from dravida.errors import DravidaError
 
 ROWS = [("padam semma, vera level", "good"), ("படம் மொக்கை", "bad"), ("nan", "good"), ("NA null None", "bad")] * 2

@@ -22,6 +22,7 @@ _MODULE_OF = {
     "label_files": "api.label_files",
     "pipeline": "api.pipelines",
     "train_reform": "api.reform_training",
+    "summarize": "api.summarize",
     "train": "api.training",
     "train_recipe_set": "api.training",
     "Dataset": "data.examples",
@@ -30,6 +31,7 @@ _MODULE_OF = {
     "Classifier": "models.base",
     "Tagger": "models.base",
     "load": "models.loading",
+    "Summary": "summary.results",
     "Recipe": "training.recipes",
     "Run": "training.run",
 }
@@ -42,6 +44,7 @@ __all__ = [
     "Evaluation",
     "Recipe",
     "Run",
+    "Summary",
     "Tagger",
     "adapt",
     "compare",
@@ -53,6 +56,7 @@ __all__ = [
     "load",
     "load_dataset",
     "pipeline",
+    "summarize",
     "train",
     "train_jointly",
     "train_recipe_set",
@@ -71,12 +75,14 @@ if TYPE_CHECKING:
     from dravida.api.label_files import label_files
     from dravida.api.pipelines import pipeline
     from dravida.api.reform_training import train_reform
+    from dravida.api.summarize import summarize
     from dravida.api.training import train, train_recipe_set
     from dravida.data.examples import Dataset
     from dravida.evaluation.comparison import Comparison
     from dravida.evaluation.results import Evaluation
     from dravida.models.base import Classifier, Tagger
     from dravida.models.loading import load
+    from dravida.summary.results import Summary
     from dravida.training.recipes import Recipe
     from dravida.training.run import Run
 else:

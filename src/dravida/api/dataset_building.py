@@ -11,8 +11,8 @@ from dravida.data.corpora import CORPORA
 from dravida.data.corpora.corpus import Corpus, Tables
 from dravida.data.examples import Example, Source, inputs_of
 from dravida.data.files.layout import ReadOptions
-from dravida.data.files.tagged import looks_tagged
 from dravida.data.loading import from_files
+from dravida.data.tagged import looks_tagged
 from dravida.errors import DravidaError, naming_extras, unknown
 from dravida.files import check_output_folder, our_files, whole_folder
 from dravida.hub.push import check_can_push

@@ -15,10 +15,10 @@ from dravida.data.columns import asked_column
 from dravida.data.files.layout import ReadOptions
 from dravida.data.files.piped import Feed, copied, is_pipe, live_table
 from dravida.data.files.tables import read_table
-from dravida.data.files.tagged import sentence_table
 from dravida.data.files.text import naming_file
 from dravida.data.files.writing import check_output_file, write_table
 from dravida.data.table import Reading, Table, table_of
+from dravida.data.tagged import sentence_table
 from dravida.errors import DravidaError, unknown
 from dravida.processes import is_main_process, process_count, say, warn
 

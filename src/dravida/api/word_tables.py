@@ -9,15 +9,15 @@ from dravida.api.predicting import Predictor
 from dravida.data.cells import cell_text
 from dravida.data.columns import asked_column
 from dravida.data.files.layout import ReadOptions
-from dravida.data.files.tagged import (
+from dravida.data.names import named
+from dravida.data.table import Batch, Table, table_of
+from dravida.data.tagged import (
     has_a_row_a_word,
     sentence_marker,
     sentences_of_words,
     table_of_sentences,
     tagged_sentences,
 )
-from dravida.data.names import named
-from dravida.data.table import Batch, Table, table_of
 
 
 class WordLabelling(Labelling):

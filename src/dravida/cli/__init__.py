@@ -16,7 +16,8 @@ from dravida.processes import claim_cores, logger
 from dravida.version import __version__
 
 COMMANDS = {
-    "predict": "label a file, standard input or a corpus's split",
+    "predict": "label files, standard input or a corpus's split",
+    "summarize": "count a labelled file's labels, by group or date, and write a page with charts",
     "train": "train a classifier, a tagger or the verse splitter, or adapt an encoder to your text",
     "evaluate": "score a model on labelled data and write a report",
     "compare": "test whether runs really differ",

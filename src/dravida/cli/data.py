@@ -9,9 +9,9 @@ from dravida.cli.options import add_output_dir, add_publicity, add_reading, read
 from dravida.data.audit import audit
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import SPLITS, Dataset
-from dravida.data.files.tagged import looks_tagged
 from dravida.data.loading import from_files, from_name
 from dravida.data.raters import file_agreement
+from dravida.data.tagged import looks_tagged
 from dravida.errors import DravidaError
 from dravida.formatting import text_table
 

@@ -1,7 +1,7 @@
 """Choosing the column that holds the text, and the one that holds the label."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -29,10 +29,16 @@ def asked_column(columns: Columns, name: str) -> str:
     raise unknown("column", name, names)
 
 
+def filled_cells(cells: Iterable[Any]) -> list[Any]:
+    """A sample: the first that hold anything, however far down."""
+    filled = (cell for cell in cells if cell is not None and (is_nested(cell) or cell_text(cell).strip()))
+    return list(islice(filled, SAMPLE_ROWS))
+
+
 def _values(cells: Sequence[Any]) -> list[str]:
-    """The first that are filled, however far down. A list stands for its items."""
-    filled = islice((cell for cell in cells if is_nested(cell) or cell_text(cell).strip()), SAMPLE_ROWS)
-    return [item.strip() for cell in filled for item in (cell_list(cell) if is_nested(cell) else [str(cell)]) or []]
+    """A list stands for its items."""
+    lists = (cell_list(cell) if is_nested(cell) else [str(cell)] for cell in filled_cells(cells))
+    return [item.strip() for items in lists for item in items or []]
 
 
 def _unclear(role: str, names: Sequence[str]) -> DravidaError:
@@ -54,8 +60,8 @@ def texts_of(cells: Sequence[Any], column: str) -> Sequence[str]:
     return list(map(cell_text, cells))
 
 
-def _may_be_text(cells: Sequence[Any]) -> bool:
-    filled = [cell for cell in cells if is_nested(cell) or cell_text(cell).strip()]
+def may_be_text(cells: Sequence[Any]) -> bool:
+    filled = filled_cells(cells)
     return sum(isinstance(cell, str) and not is_number(cell.strip()) for cell in filled) * 2 >= len(filled)
 
 
@@ -66,7 +72,7 @@ def text_column(columns: Columns, name: str | None = None) -> str:
         return next(iter(columns))
     sample = {column: cells[:SAMPLE_ROWS] for column, cells in columns.items()}
     # A column named `Comments` often counts them, and one named `text` is the text whatever it holds.
-    possible = [column for column, cells in sample.items() if _may_be_text(cells) or column_key(column) == "text"]
+    possible = [column for column, cells in sample.items() if may_be_text(cells) or column_key(column) == "text"]
     values = {column: _values(sample[column]) for column in possible}
     by_name = named("text", possible)
     by_name = [column for column in by_name if values[column]] or by_name
@@ -88,18 +94,19 @@ def _are_probabilities(cells: Sequence[Any]) -> bool:
     return bool(values) and all(re.fullmatch(r"0[.,]\d+|1[.,]0+", value) for value in values)
 
 
-def predicted_columns(columns: Columns) -> list[str]:
-    """The columns of labels that `predict` wrote, the first model's first. Each has its probabilities further on."""
-    found, waiting = [], {}
+def predicted_columns(columns: Columns) -> dict[str, str | None]:
+    """The columns of labels that `predict` wrote, the first model's first, each with its column of scores."""
+    found: dict[str, str | None] = {}
+    waiting = {}
     for name in columns:
         if parts := re.fullmatch(r"(predicted_)?(.+_)?(label|score)(?:_\d+)?", name):
             is_renamed, model, kind = parts.groups()
             if kind == "label":
                 waiting[model] = name
-                found += [name] if is_renamed else []
+                found |= {name: None} if is_renamed else {}
             elif model in waiting and _are_probabilities(columns[name]):
-                found.append(waiting.pop(model))
-    return list(dict.fromkeys(found))
+                found[waiting.pop(model)] = name
+    return found
 
 
 def is_correction(column: str) -> bool:
@@ -136,7 +143,7 @@ def _corrections(others: Columns, predicted: list[str]) -> str | None:
 def label_column(columns: Columns, text: str, name: str | None = None) -> str:
     if name:
         return asked_column(columns, name)
-    ids, predicted = named("id", columns), predicted_columns(columns)
+    ids, predicted = named("id", columns), list(predicted_columns(columns))
     others = {column: cells for column, cells in columns.items() if column != text and column not in ids}
     if corrected := _corrections(others, predicted):
         return corrected

@@ -11,10 +11,10 @@ from dravida.data.corpora import CORPORA
 from dravida.data.examples import IN_MEMORY, LOCAL_FILE, SPLITS, Dataset, Source, labels_of
 from dravida.data.files.layout import ReadOptions
 from dravida.data.files.tables import Table, naming_file, read_table
-from dravida.data.files.tagged import Numbered, read_tagged, tagged_sentences
 from dravida.data.frames import Frame, from_frame
 from dravida.data.labelled import labelled_texts, listed, usable
 from dravida.data.names import named
+from dravida.data.tagged import Numbered, read_tagged, tagged_sentences
 from dravida.errors import DravidaError, first_line, unknown
 
 NamedTables = dict[str, dict[str, list[Any]]]

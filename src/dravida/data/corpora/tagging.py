@@ -7,8 +7,8 @@ from typing import Any
 from dravida.data.corpora.corpus import Corpus, Tables, corpus_file
 from dravida.data.examples import Example, Source
 from dravida.data.files.layout import ReadOptions
-from dravida.data.files.tagged import read_tagged
 from dravida.data.splitting import SPLIT_SEED, VALIDATION_SHARE, cut
+from dravida.data.tagged import read_tagged
 
 
 def _read(*names: str) -> list[Example]:

@@ -1,0 +1,1 @@
+"""Summaries of labelled rows: shares by group or period, telling words and examples."""
