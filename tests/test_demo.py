@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -48,6 +49,12 @@ def address(zoo, tmp_path_factory):
                 "--output_dir",
                 path,
             )
+    with serving(folder, *models) as (_, url):
+        yield url
+
+
+@contextmanager
+def serving(folder, *models):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -61,7 +68,7 @@ def address(zoo, tmp_path_factory):
     ) as server:
         try:
             assert any(f"http://127.0.0.1:{port}" in line for line in server.stdout)
-            yield f"http://127.0.0.1:{port}"
+            yield server, f"http://127.0.0.1:{port}"
         finally:
             server.kill()
 
@@ -213,3 +220,18 @@ def test_limits_hold_through_the_api(address, zoo, tmp_path):
         client.predict(handle_file(tmp_path / "long.txt"), api_name="/classify_file")
     assert httpx.post(f"{address}/gradio_api/upload", files={"files": b"a" * (21 << 20)}).status_code == 413
     assert httpx.post(f"{address}/gradio_api/run/classify", json={"data": ["a", "sentiment-tamil"]}).status_code == 404
+
+
+def test_uploads_do_not_outlive_the_server(tmp_path):
+    def kept():
+        return [path for path in (tmp_path / "cache").rglob("*.*") if path.is_file() and b"secret" in path.read_bytes()]
+
+    (tmp_path / "mine.txt").write_text("padam semma secret\n")
+    for ending in ("kill", "terminate"):
+        with serving(tmp_path) as (server, url):
+            assert not kept()
+            Client(url, verbose=False).predict(handle_file(tmp_path / "mine.txt"), api_name="/classify_file")
+            assert len(kept()) >= 2  # the upload and its result
+            getattr(server, ending)()
+            server.wait()
+    assert not kept()

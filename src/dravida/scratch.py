@@ -22,10 +22,10 @@ def clear_abandoned(parent: Path) -> None:
 
     for folder in parent.glob(PREFIX + "[0-9a-f]" * 16):
         # One that is in use, or is someone else's, stays.
-        with suppress(OSError), FileLock(_lock_file(folder), blocking=False):
-            shutil.rmtree(folder)
-        if not folder.exists():
-            _lock_file(folder).unlink(missing_ok=True)
+        with suppress(OSError):
+            with FileLock(_lock_file(folder), blocking=False):
+                shutil.rmtree(folder)
+            _lock_file(folder).unlink()
 
 
 @contextmanager

@@ -163,3 +163,10 @@ def label_column(columns: Columns, text: str, name: str | None = None) -> str:
     if len(likely) != 1:
         raise _unclear("label", list(others))
     return likely[0]
+
+
+def row_ids(columns: Columns) -> list[str]:
+    """The table's own ids, else its rows counted from 1."""
+    if found := named("id", columns):
+        return list(map(cell_text, columns[found[0]]))
+    return [str(number) for number in range(1, len(next(iter(columns.values()))) + 1)]

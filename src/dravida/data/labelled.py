@@ -8,7 +8,7 @@ from dravida.data import columns as choose
 from dravida.data.cells import cell_list, cell_text
 from dravida.data.examples import Example
 from dravida.data.files.layout import ReadOptions
-from dravida.data.names import label_key, named
+from dravida.data.names import label_key
 from dravida.data.table import RowNumbers, Table
 from dravida.errors import DravidaError
 from dravida.processes import say
@@ -62,11 +62,4 @@ def labelled_texts(
         say(str(replace(table.reading, text_column=text, label_column=label)))
     numbers = (table.row_numbers if table else RowNumbers()).of_first(len(columns[text]))
     texts = choose.texts_of(columns[text], text)
-    return list(zip(numbers, map(Example, texts, map(_one_label, columns[label], numbers), row_ids(columns))))
-
-
-def row_ids(columns: choose.Columns) -> list[str]:
-    """The table's own ids, else its rows counted from 1."""
-    if found := named("id", columns):
-        return list(map(cell_text, columns[found[0]]))
-    return [str(number) for number in range(1, len(next(iter(columns.values()))) + 1)]
+    return list(zip(numbers, map(Example, texts, map(_one_label, columns[label], numbers), choose.row_ids(columns))))

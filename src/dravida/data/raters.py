@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from dravida.data.cells import python_cells
-from dravida.data.columns import SAMPLE_ROWS, Columns, is_correction, predicted_columns
+from dravida.data.columns import SAMPLE_ROWS, Columns, is_correction, predicted_columns, row_ids
 from dravida.data.files.layout import ReadOptions, cell_text
 from dravida.data.files.tables import naming_file, read_table
-from dravida.data.labelled import listed, row_ids
+from dravida.data.labelled import listed
 from dravida.data.names import column_key, is_number, label_key, label_spellings, named
 from dravida.errors import DravidaError
 from dravida.processes import say

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from dravida.data.cells import cell_list, cell_text
-from dravida.data.columns import SAMPLE_ROWS, Columns, asked_column
+from dravida.data.columns import SAMPLE_ROWS, Columns, asked_column, row_ids
 from dravida.data.examples import Example
 from dravida.data.files.conll import conll_words, has_conll_layout, joined_words, tag_joiner
 from dravida.data.files.layout import ReadOptions
 from dravida.data.files.tables import file_format, read_table
 from dravida.data.files.text import first_lines, lines_of, naming_file, open_text
-from dravida.data.labelled import row_ids
 from dravida.data.names import named
 from dravida.data.table import Reading, RowNumbers, Table, table_of
 from dravida.errors import DravidaError

@@ -77,7 +77,7 @@ class NetworkModel(Model):
     def pooled_logits(self, texts: list[list[Item]]) -> np.ndarray:
         """A row for each text: the mean of its windows' logits, weighted by their lengths."""
         if self.cuts_long_texts and (cut := sum(len(windows) > 1 for windows in texts)):
-            warn(f"A model of format 1 reads only the start of a long text, and {cut:,} here are long. Train it again.")
+            warn(f"A model of format 1 reads only the start of a long text ({cut:,} here). Train it again.")
             texts = [windows[:1] for windows in texts]
         items = list(chain.from_iterable(texts))
         lengths = np.array([[len(item["input_ids"])] for item in items])

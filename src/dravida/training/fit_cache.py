@@ -6,7 +6,6 @@ import hashlib
 import itertools
 import re
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +26,7 @@ from dravida.models.ensemble import Ensemble
 from dravida.models.folder import read_model, write_model
 from dravida.models.learnt import write_learnt
 from dravida.processes import is_main_process, process_count, say
+from dravida.scratch import scratch_folder
 from dravida.text import plain
 from dravida.training.overlap import inherited, learnt_by, union
 from dravida.training.recipes import Recipe
@@ -92,8 +92,8 @@ def fit_cache(output_dir: Path | None) -> Iterator[FitCache]:
     if output_dir is None:
         if process_count() > 1:
             raise DravidaError("Several processes need an `output_dir=`, beside which they share their checkpoints.")
-        with tempfile.TemporaryDirectory(prefix="dravida-") as scratch:
-            yield FitCache(Path(scratch), is_lasting=False)
+        with scratch_folder() as scratch:
+            yield FitCache(scratch, is_lasting=False)
         return
     fits = FitCache(work_folder(output_dir))
     if fits.folder.is_file():

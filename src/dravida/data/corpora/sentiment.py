@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
+from dravida.data.columns import row_ids
 from dravida.data.corpora.corpus import Corpus, Tables, corpus_file
 from dravida.data.examples import Example, Source
 from dravida.data.files.layout import ReadOptions
 from dravida.data.files.tables import read_table
-from dravida.data.labelled import row_ids
 from dravida.data.names import SENTIMENT_SPELLINGS, label_key, named
 from dravida.data.splitting import VALIDATION_SHARE, cut
 

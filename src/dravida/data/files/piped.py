@@ -6,7 +6,6 @@ import os
 import queue
 import shutil
 import stat
-import tempfile
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -38,6 +37,7 @@ from dravida.data.files.text import (
 from dravida.data.names import KNOWN_COLUMN_KEYS, column_key
 from dravida.data.table import Batch, Reading, Table, batch_rows
 from dravida.errors import DravidaError
+from dravida.scratch import scratch_folder
 
 Row = TypeVar("Row")
 
@@ -112,7 +112,7 @@ class Feed:
 @contextmanager
 def copied(stream: BinaryIO | Feed) -> Iterator[Path]:
     """A file, which can be read twice, of all that is left in the stream."""
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         with (scratch / NAME).open("wb") as copy:
             shutil.copyfileobj(stream, copy)
         yield scratch / NAME

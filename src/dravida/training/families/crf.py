@@ -1,6 +1,5 @@
 """Training CRF taggers with CRFsuite."""
 
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +17,7 @@ from dravida.errors import DravidaError
 from dravida.models.crf import CrfTagger
 from dravida.models.crf_features import OFFSETS, FeatureSet, lookup_form, sentence_features
 from dravida.models.loading import load
+from dravida.scratch import scratch_folder
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.recipes import load_recipe
 from dravida.training.sampling import one_draw
@@ -93,7 +93,7 @@ def _train(sequences: Any, settings: CrfSettings) -> Any:
         trainer.append(features, tags)
     limits = {"c1": settings.c1, "c2": settings.c2, "max_iterations": settings.max_iterations}
     trainer.set_params(limits | {"feature.possible_transitions": True})
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         path = str(Path(scratch, "model.crfsuite"))
         trainer.train(path)
         with pycrfsuite.Tagger().open(path) as tagger:

@@ -10,6 +10,7 @@ import torch
 import transformers
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from dravida.errors import DravidaError
 from dravida.models.networks import Item, collate
@@ -30,7 +31,7 @@ class _MaskedLanguage(nn.Module):
     used: Tensor
     bias: Tensor
 
-    def __init__(self, transformer: Any, used: Tensor, bias: Tensor) -> None:
+    def __init__(self, transformer: PreTrainedModel, used: Tensor, bias: Tensor) -> None:
         super().__init__()
         self.transformer = transformer
         self.register_buffer("used", used, persistent=False)
@@ -46,7 +47,7 @@ class _MaskedLanguage(nn.Module):
         return {"loss": losses / masked.sum().clamp(min=1)}
 
 
-def _masked_batch(items: Sequence[Item], tokenizer: Any, used: Tensor) -> dict[str, Tensor]:
+def _masked_batch(items: Sequence[Item], tokenizer: PreTrainedTokenizerFast, used: Tensor) -> dict[str, Tensor]:
     batch = {name: torch.from_numpy(array) for name, array in collate(items, tokenizer.pad_token_id).items()}
     ids = batch["input_ids"]
     # Validation rows carry a seed, so that every evaluation hides the same pieces.
@@ -59,7 +60,7 @@ def _masked_batch(items: Sequence[Item], tokenizer: Any, used: Tensor) -> dict[s
 
 
 @torch.no_grad()
-def _start_new_head_gently(transformer: Any, items: list[Item]) -> None:
+def _start_new_head_gently(transformer: PreTrainedModel, items: list[Item]) -> None:
     """Its first guesses become the pieces' frequencies. Random ones would send huge errors into a good encoder."""
     decoder = transformer.get_output_embeddings()
     pieces = torch.tensor([piece for item in items for piece in item["input_ids"]])
@@ -79,7 +80,7 @@ def adapt(
     max_length: int,
     layers: int | None,
     options: dict[str, Any],
-) -> tuple[Any, Any]:
+) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
     """The adapted transformer, with its whole vocabulary, and its tokenizer."""
     transformers.set_seed(seed)
     transformer, tokenizer = start_from(name, transformers.AutoModelForMaskedLM, None, layers)

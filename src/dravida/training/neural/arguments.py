@@ -36,7 +36,7 @@ def checked(options: dict[str, Any]) -> dict[str, Any]:
     return typed
 
 
-def training_arguments(folder: Path, seed: int, metric: str | None, options: dict[str, Any]) -> Any:
+def training_arguments(folder: Path, seed: int, metric: str | None, options: dict[str, Any]) -> TrainingArguments:
     """`metric` picks the best checkpoint; with none, there is no validation and the last one stands."""
     options = checked(options)
     on_cpu = options.get("use_cpu", not torch.cuda.is_available())

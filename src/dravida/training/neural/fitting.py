@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 import torch
+from transformers import EvalPrediction
 
 from dravida.data.examples import Example, inputs_of
 from dravida.evaluation.metrics import headline_of_numbers
@@ -34,7 +35,7 @@ def labelled_items(request: FitRequest, model: TorchModel, examples: list[Exampl
     return items
 
 
-def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, Any]:
+def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, object]:
     gold = torch.from_numpy(padded([item["labels"] for item in items], IGNORED))
     gold = gold if "word_starts" in items[0] else gold[:, 0]
     batch = {
@@ -73,7 +74,7 @@ def train_network(
     )
     validation = sorted(validation, key=lambda item: -len(item["input_ids"]))
 
-    def score(outputs: Any) -> dict[str, float]:
+    def score(outputs: EvalPrediction) -> dict[str, float]:
         gold = np.concatenate([item["labels"] for item in validation])
         return headline_of_numbers(gold, outputs.predictions[outputs.label_ids != IGNORED], request.data.task)
 

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AttentionInterface
+from transformers import AttentionInterface, PreTrainedModel
 
 from dravida.training.neural import dropout as quick
 
@@ -76,7 +76,7 @@ def _attention(
     layout: _Layout,
     scaling: float,
     dropout: float = 0.0,
-    **_: Any,
+    **_: object,
 ) -> tuple[Tensor, None]:
     sizes = [mask.numel() for mask in layout.masks]
     parts = [part[0].transpose(0, 1).index_select(0, layout.spread).split(sizes) for part in (query, key, value)]
@@ -93,7 +93,7 @@ AttentionInterface.register(_ATTENTION, _attention)
 
 
 @contextmanager
-def packed(transformer: Any) -> Iterator[None]:
+def packed(transformer: PreTrainedModel) -> Iterator[None]:
     """Within the block the model gives its usual outputs at real tokens, faster. Other architectures run as usual."""
     base = transformer.base_model
     if base.config.model_type not in LAYER_STACKS or getattr(base.config, "is_decoder", False):

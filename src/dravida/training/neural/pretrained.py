@@ -1,18 +1,17 @@
 """Starting from a pretrained encoder."""
 
 from pathlib import Path
-from typing import Any
 
 import torch
-from transformers import AutoConfig, PreTrainedTokenizerFast
+from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerFast
 
 from dravida.errors import DravidaError
-from dravida.models.encoder import length_limit, load_tokenizer, load_transformer, loading
+from dravida.models.encoder import AutoClass, length_limit, load_tokenizer, load_transformer, loading
 from dravida.models.pieces import with_our_normalizer
 from dravida.training.neural.devices import default_precision
 
 
-def pretrained_config(name: str, layers: int | None) -> Any:
+def pretrained_config(name: str, layers: int | None) -> PreTrainedConfig:
     """The encoder's configuration, with at most `layers` layers."""
     if layers is not None and layers < 1:
         raise DravidaError("`layers=` must be at least 1.")
@@ -27,12 +26,12 @@ def pretrained_config(name: str, layers: int | None) -> Any:
 
 def start_from(
     name: str,
-    auto_class: Any,
+    auto_class: AutoClass,
     max_length: int | None,
     layers: int | None = None,
-    dtype: Any = torch.float32,
-    **settings: Any,
-) -> tuple[Any, Any]:
+    dtype: torch.dtype = torch.float32,
+    **settings: object,
+) -> tuple[PreTrainedModel, PreTrainedTokenizerFast]:
     """The transformer with `settings` in its configuration, and its tokenizer with our normalisation built in."""
     config = pretrained_config(name, layers)
     config.update(settings)
@@ -58,5 +57,5 @@ def base_model_name(name: str) -> str | None:
     return None if Path(name).exists() else name
 
 
-def encoder_defaults(transformer: Any, asked: dict[str, Any]) -> dict[str, Any]:
+def encoder_defaults(transformer: PreTrainedModel, asked: dict[str, object]) -> dict[str, object]:
     return {**default_precision(transformer.config.hidden_size, asked), "warmup_steps": 0.1, "weight_decay": 0.01}

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 import transformers
 from tqdm import tqdm
+from transformers import TrainerControl, TrainerState, TrainingArguments
 
 from dravida.errors import writing
 from dravida.models.encoder import quiet_transformers
@@ -26,23 +27,27 @@ _USE_LESS_MEMORY = (
 class _Progress(transformers.TrainerCallback):
     """One bar for the run and one line for each validation, on standard error."""
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_train_begin(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object
+    ) -> None:
         hidden = args.disable_tqdm or not state.is_world_process_zero
         self.bar = tqdm(
             None, "Training", state.max_steps, False, initial=state.global_step, mininterval=1, disable=hidden
         )
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         self.bar.update()
 
-    def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
+    def on_log(
+        self, args: TrainingArguments, state: TrainerState, control: TrainerControl, logs: dict[str, float], **_: object
+    ) -> None:
         shown = [name for name in logs if name in ("loss", "eval_loss", f"eval_{args.metric_for_best_model}")]
         if shown:
             self.bar.clear()
             values = ", ".join(f"{name.replace('eval_', 'validation ')} {logs[name]:.4f}" for name in shown)
             say(f"epoch {state.epoch:.3g}: {values}")
 
-    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_train_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         self.bar.close()
 
 
@@ -52,7 +57,7 @@ class _StopAt(transformers.TrainerCallback):
     def __init__(self, share: float) -> None:
         self.share = share
 
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def on_step_end(self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: object) -> None:
         if state.global_step >= round(self.share * state.max_steps):
             control.should_training_stop = True
 
@@ -61,7 +66,7 @@ class _Trainer(transformers.Trainer):
     odds: list[float] | None = None
     head_learning_rate: float | None = None
 
-    def create_optimizer(self, *args: Any, **options: Any) -> Any:
+    def create_optimizer(self, *args: object, **options: object) -> torch.optim.Optimizer:
         is_new = self.optimizer is None
         optimizer = super().create_optimizer(*args, **options)
         if is_new and self.head_learning_rate:
@@ -76,7 +81,7 @@ class _Trainer(transformers.Trainer):
         with writing("a checkpoint"):
             super()._save_checkpoint(*args, **options)
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Any:
+    def _get_train_sampler(self, train_dataset: list[Item] | None = None) -> torch.utils.data.Sampler[int] | None:
         if self.odds:
             return OddsSampler(self.odds, self.args.seed)
         if self.args.train_sampling_strategy == "group_by_length":
@@ -84,7 +89,7 @@ class _Trainer(transformers.Trainer):
             return LikeLengthSampler(lengths, self.args.train_batch_size, self.args.seed)
         return super()._get_train_sampler(train_dataset)
 
-    def _get_eval_sampler(self, eval_dataset: Any) -> None:
+    def _get_eval_sampler(self, eval_dataset: list[Item]) -> None:
         """None keeps the rows in order, which scoring needs. Grouping by length would shuffle them."""
 
 
@@ -101,7 +106,7 @@ def _last_whole_checkpoint(folder: Path) -> str | None:
 
 def run_trainer(
     objective: torch.nn.Module,
-    arguments: Any,
+    arguments: TrainingArguments,
     train: list[Item],
     validation: list[Item] | None,
     *,
@@ -109,7 +114,7 @@ def run_trainer(
     stop_at: float = 1.0,
     odds: list[float] | None = None,
     head_learning_rate: float | None = None,
-    **hooks: Any,
+    **hooks: object,
 ) -> float:
     """Train, resuming if there is a checkpoint. Gives the share of the schedule at which the kept weights stood."""
     callbacks = [_Progress(), _StopAt(stop_at)]

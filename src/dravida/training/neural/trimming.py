@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from transformers import PreTrainedModel
 
 
 class TrimmedEmbedding(nn.Module):
@@ -26,7 +26,7 @@ class TrimmedEmbedding(nn.Module):
 
 
 @contextmanager
-def trimmed(transformer: Any, used_ids: Iterable[int]) -> Iterator[None]:
+def trimmed(transformer: PreTrainedModel, used_ids: Iterable[int]) -> Iterator[None]:
     """Within the block the model has only these rows; afterwards it has its whole table, with their new values."""
     full = transformer.get_input_embeddings()
     if type(full) is not nn.Embedding:  # a subclass may scale or combine its rows
