@@ -38,6 +38,10 @@ def _manifest() -> dict[str, dict[str, str]]:
         return {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
 
 
+def files_of(folder: str) -> list[str]:
+    return [name for name in _manifest() if name.startswith(f"{folder}/")]
+
+
 def _matches(path: Path, sha256: str) -> bool:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest() == sha256
