@@ -12,7 +12,8 @@ from dravida.data.examples import Example, inputs_of, labels_of
 from dravida.data.splitting import cut
 from dravida.models.base import softmax
 from dravida.models.ngram.classifier import NgramClassifier
-from dravida.training.families.ngram import design_matrix
+from dravida.models.ngram.scoring import Weights
+from dravida.training.design import Design, negation_factors
 from dravida.training.neural import trainer
 from dravida.training.neural.batch_order import LikeLengthSampler
 from dravida.training.sampling import resampled
@@ -25,11 +26,13 @@ def train(*flags, output_dir="out"):
 
 
 def test_training_and_prediction_see_the_same_features():
-    texts = [*inputs_of(sample().train), *TEXTS, "semma semma semma semma"]
-    matrix, buckets, idf = design_matrix(texts, 10**6)
-    weights = np.random.default_rng(0).normal(size=(len(buckets), 3))
-    model = NgramClassifier("abc", buckets, idf, weights, np.zeros(3))
-    np.testing.assert_allclose(model.predict_proba(texts), softmax(matrix[:, :-1] @ weights), atol=1e-3)
+    texts = [*inputs_of(sample().train), *TEXTS, "semma semma semma semma", "not good, good padam illa"]
+    labels = ["negative", "neutral", "positive"]
+    design = Design(texts, negation_factors(labels)).keep_commonest(10**6)
+    weights = np.random.default_rng(0).normal(size=(len(design.buckets) + 1, 3))
+    model = NgramClassifier(labels, Weights(design.buckets, design.idf, weights[:-1], weights[-1], design.negation))
+    expected = softmax(design.scores(weights, np.arange(len(texts))))
+    np.testing.assert_allclose(model.predict_proba(texts), expected, atol=1e-3)
     np.testing.assert_array_equal(model.predict_proba(texts * 20)[-len(texts) :], model.predict_proba(texts))
 
 

@@ -16,10 +16,13 @@ def log_loss(logits: np.ndarray, targets: np.ndarray) -> float:
     return float(-log_softmax(logits, axis=1)[np.arange(len(targets)), targets].mean())
 
 
-def fit_calibration(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The matrix and bias of a logistic regression on an SVM's held-out scores, drawn towards plain scaling."""
+def fit_calibration(scores: np.ndarray, targets: np.ndarray, mixes: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    """The matrix and bias of a logistic regression on an SVM's held-out scores, drawn towards plain scaling.
+
+    Without `mixes` it is plain scaling, so that each label keeps its own weights.
+    """
     # The floor keeps a handful of rows from flattening or reversing the model; the cap, from claiming certainty.
-    return _fit_mixing(scores, targets, 1, start=2.0, bounds=(1.0, 10.0), penalty=_MIXING_PENALTY)
+    return _fit_mixing(scores, targets, 1, start=2.0, bounds=(1.0, 10.0), penalty=_MIXING_PENALTY if mixes else None)
 
 
 def fit_stacking(logs: np.ndarray, targets: np.ndarray, members: int) -> tuple[np.ndarray, np.ndarray]:
@@ -30,11 +33,17 @@ def fit_stacking(logs: np.ndarray, targets: np.ndarray, members: int) -> tuple[n
 
 
 def _fit_mixing(
-    scores: np.ndarray, targets: np.ndarray, members: int, start: float, bounds: tuple[float, float], penalty: float
+    scores: np.ndarray,
+    targets: np.ndarray,
+    members: int,
+    start: float,
+    bounds: tuple[float, float],
+    penalty: float | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`start` and `bounds` are for each member's scale, and `penalty` for the matrix's departure from those."""
     count, size = len(scores), scores.shape[1] // members
     truth = np.eye(size)[targets]
+    mixing_bounds, penalty = ((None, None), penalty) if penalty else ((0, 0), 0.0)
 
     def unpack(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         scales, bias, mixing = np.split(values, [members, members + size])
@@ -51,8 +60,8 @@ def _fit_mixing(
         gradient = [by_scale, residual.sum(0) + bias, (slope + penalty * mixing).ravel()]
         return loss / count, np.concatenate(gradient) / count
 
-    free = size + members * size**2
-    first, limits = [start] * members + [0.0] * free, [bounds] * members + [(None, None)] * free
+    first = [start] * members + [0.0] * (size + members * size**2)
+    limits = [bounds] * members + [(None, None)] * size + [mixing_bounds] * (members * size**2)
     with threadpool_limits(1):  # on arrays this small, BLAS's threads only wait for each other
         return unpack(minimize(loss_and_gradient, first, jac=True, bounds=limits, options={"ftol": 1e-6}).x)[:2]
 

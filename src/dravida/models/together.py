@@ -2,13 +2,25 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from dravida.models.base import Classifier
+from dravida.models.ngram.classifier import probabilities_together, scorable
+from dravida.models.with_columns import Annotation, WithColumns
 
 
-def annotate_together(
-    models: Sequence[Classifier], texts: Sequence[str]
-) -> list[tuple[np.ndarray, dict[str, list[str]]]]:
-    """Each model's `annotate(texts)`. The texts may be an Arrow string array without nulls."""
-    return [model.annotate(texts) for model in models]
+def _members(model: Classifier) -> list[Classifier]:
+    if isinstance(model, WithColumns):
+        return list(model.members.values())
+    return [] if model.extra_columns else [model]
+
+
+def annotate_together(models: Sequence[Classifier], texts: Sequence[str]) -> list[Annotation]:
+    """Each model's `annotate(texts)`, in one pass where they allow it. The texts may be an Arrow string array."""
+    rows = iter(probabilities_together([member for model in models for member in _members(model)], scorable(texts)))
+    annotations = []
+    for model in models:
+        own = [next(rows) for _ in _members(model)]
+        if isinstance(model, WithColumns):
+            annotations.append(model.annotation(own))
+        else:
+            annotations.append((own[0], {}) if own else model.annotate(texts))
+    return annotations

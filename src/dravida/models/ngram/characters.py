@@ -3,15 +3,21 @@
 import re
 import sys
 import unicodedata
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from dravida.models.ngram import kernels
 from dravida.models.ngram.compiling import compiled
-from dravida.text import key
+from dravida.text import key, negation, plain
 from dravida.text.normalization import CHILLUS, EMOJI, VIRAMA_MALAYALAM, ZWJ, normalize
 
-_SIMPLE, _UNMET, _COMPLEX = range(3)
+if TYPE_CHECKING:
+    import pyarrow
+
+Texts: TypeAlias = "list[str] | pyarrow.StringArray"
+
+_SIMPLE, _UNMET, _COMPLEX, _MAYBE_NOT_PLAIN = range(4)
 _VIRAMA_CLASS = 9
 _DRAVIDIAN = range(0x0B80, 0x0D80)
 
@@ -29,6 +35,24 @@ def _compositions() -> np.ndarray:
     return np.array(rules, np.int32)
 
 
+def _cues() -> np.ndarray:
+    table = np.zeros(kernels.CUE_SLOTS, np.int64)
+    roles = {
+        kernels.LEADING: negation.LEADING,
+        kernels.TRAILING: negation.TRAILING,
+        kernels.ENDING: negation.ENDINGS,
+        kernels.STOP: negation.STOPS,
+    }
+    for role, cues in roles.items():
+        for state in (kernels.cue_hash(cue, role != kernels.ENDING) for cue in cues.split()):
+            slot = state % len(table)
+            while table[slot]:
+                slot = (slot + 1) % len(table)
+            table[slot] = state << kernels.ROLE_BITS | role
+    return table
+
+
+CUES = _cues()
 _standing = np.full(sys.maxunicode + 1, _UNMET, np.uint8)
 CHARACTERS = np.zeros(sys.maxunicode + 1, np.int32)
 SPELLINGS = np.zeros(sys.maxunicode + 1, np.int32)
@@ -62,7 +86,7 @@ def _learn(code: int) -> None:
     # Two letters around it show whether it vanishes or becomes a space.
     normal = normalize(f"0{character}0")[1:-1]
     visible = normal.strip(" ")
-    standing = _SIMPLE
+    standing = _MAYBE_NOT_PLAIN if character in plain.SUSPECTS else _SIMPLE
     if not visible:
         kind, folded = kernels.SPACE if normal else kernels.DROPPED, 0
         if character == ZWJ:
@@ -81,28 +105,51 @@ for _composed in COMPOSITIONS[:, 3].tolist():
     _learn(_composed)
 
 
-def _codes(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """All the code points, each text's start and end among them, and where the complex characters are."""
-    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+def character_count(texts: Texts) -> int:
+    """Roughly: Arrow's strings are measured in bytes."""
+    return sum(map(len, texts)) if isinstance(texts, list) else texts.nbytes
+
+
+def _decoded(texts: Texts) -> tuple[np.ndarray, np.ndarray]:
+    if not isinstance(texts, list):
+        _, offsets, data = texts.buffers()
+        offsets = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+        return compiled(kernels.decode)(np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), offsets.copy())
     spans = np.zeros((len(texts), 2), np.int64)
     spans[:, 1] = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     spans[1:, 0] = spans[:-1, 1]
+    return np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32), spans
+
+
+def _codes(texts: Texts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """All the code points, each text's start and end among them, and where the characters are that need care."""
+    codes, spans = _decoded(texts)
+    codes.flags.writeable = False  # always, or Numba compiles the kernels a second time
     unusual = compiled(kernels.flagged)(codes, _standing)
     if len(unusual):
         met = codes[unusual]
         for code in set(met[_standing[met] == _UNMET].tolist()):
             _learn(code)
-        unusual = unusual[_standing[met] == _COMPLEX]
+        unusual = unusual[_standing[met] != _SIMPLE]
     return codes, spans, unusual
 
 
-def code_points(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+def code_points(texts: Texts, makes_plain: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Code points and each text's span of them. The few texts that the tables cannot normalise are redone in Python."""
-    codes, spans, complex_positions = _codes(texts)
-    if len(complex_positions):
-        rows = np.unique(np.searchsorted(spans[:, 1], complex_positions, side="right"))
-        more, their_spans, _ = _codes([normalize(texts[row]) for row in rows])
-        spans[rows] = their_spans + len(codes)
+    codes, spans, unusual = _codes(texts)
+    if not len(unusual):
+        return codes, spans
+    owners = np.searchsorted(spans[:, 1], unusual, side="right")
+    complex_rows = set(owners[_standing[codes[unusual]] == _COMPLEX].tolist())
+    redone = {}
+    for row in set(owners.tolist()) if makes_plain else complex_rows:
+        text = texts[row] if isinstance(texts, list) else texts[row].as_py()
+        cleaned = plain.plain_text(text) if makes_plain else text
+        if row in complex_rows or cleaned != text:
+            redone[row] = normalize(cleaned)
+    if redone:
+        more, their_spans, _ = _codes(list(redone.values()))
+        spans[list(redone)] = their_spans + len(codes)
         codes = np.concatenate([codes, more])
-        codes.flags.writeable = False  # like the other branch's, or Numba compiles the kernel a second time
+        codes.flags.writeable = False
     return codes, spans

@@ -1,7 +1,7 @@
-"""The n-gram classifier: its weights, and scoring on all cores."""
+"""The n-gram classifier, and several of them answering from one pass over the texts."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -10,56 +10,56 @@ from safetensors.numpy import load_file, save_file
 
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Config, softmax
+from dravida.models.inputs import checked_texts
 from dravida.models.ngram import kernels
-from dravida.models.ngram.characters import READING, SOUNDING, code_points
-from dravida.models.ngram.compiling import compiled
-from dravida.processes import core_count
-
-# A larger share repeats more of its tokens, and takes more memory.
-_SHARE_CHARACTERS = 3_000_000
-_THREADED_FROM_TEXTS = 512
+from dravida.models.ngram.characters import Texts
+from dravida.models.ngram.scoring import Scorer, Weights, bucket_flags
+from dravida.text import plain
+from dravida.text.limits import MAX_CHARACTERS
 
 
 class NgramClassifier(Classifier):
     family = "ngram"
 
-    def __init__(
-        self, labels: Sequence[str], buckets: np.ndarray, idf: np.ndarray, weights: np.ndarray, bias: np.ndarray
-    ) -> None:
-        """`buckets` are the features in use, ascending; `idf` and `weights` have a row for each."""
+    def __init__(self, labels: Sequence[str], weights: Weights) -> None:
         super().__init__(labels)
-        if weights.shape != (len(buckets), len(labels)) or idf.shape != buckets.shape or len(bias) != len(labels):
+        buckets, idf, matrix, bias, negation = weights
+        if matrix.shape != (len(buckets), len(labels)) or len(idf) != len(buckets):
             raise DravidaError("The n-gram weights do not fit the model's labels and features.")
         # Rounded to their stored precision now, so that saving changes no prediction.
-        self._idf, self._weights = idf.astype(np.float16), weights.astype(np.float16)
-        self._bias = bias.astype(np.float32)
-        used = np.zeros(kernels.BUCKETS, np.bool_)
-        used[buckets] = True
-        self._used = np.packbits(used, bitorder="little")
-        # A sixteenth of the size of a plain look-up table, so it stays in the processor's cache.
-        flags = self._used.view("<u4")
-        counts = np.bitwise_count(flags).astype(np.int64)
-        self._index = (counts.cumsum() - counts) << 32 | flags
-        self._table = np.zeros((len(buckets) + 1, (len(labels) // kernels.LANES + 1) * kernels.LANES), np.float32)
-        self._table[1:, : len(labels)], self._table[1:, -1] = self._weights, self._idf
-        self._table[1:] *= self._table[1:, -1:].copy()
+        self.weights = Weights(
+            buckets,
+            idf.astype(np.float16),
+            matrix.astype(np.float16),
+            bias.astype(np.float32).reshape(len(labels)),
+            negation.astype(np.float32).reshape(len(labels)),
+        )
 
-    def _score(self, texts: list[str]) -> np.ndarray:
-        logits = compiled(kernels.score)(*code_points(texts), READING, SOUNDING, self._index, self._table)
-        return softmax(logits[:, : len(self.labels)] + self._bias)
+    @property
+    def reads_raw_text(self) -> bool:
+        """Whether the compiled pass does all of its text steps."""
+        return self.steps in ([], [plain.STEP])
 
-    def probabilities(self, texts: list[str]) -> np.ndarray:
-        if len(texts) < _THREADED_FROM_TEXTS:
-            return self._score(texts)
-        cores = core_count()
-        share_count = cores * (1 + sum(map(len, texts)) // (cores * _SHARE_CHARACTERS))
-        size = max(-(-len(texts) // share_count), _THREADED_FROM_TEXTS // 2)
-        with ThreadPoolExecutor(cores) as pool:
-            shares = pool.map(self._score, (texts[start : start + size] for start in range(0, len(texts), size)))
-            return np.concatenate(list(shares))
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer([self.weights], self.steps == [plain.STEP])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_scorer"}
+
+    def from_logits(self, logits: np.ndarray, scripts: np.ndarray) -> np.ndarray:
+        return softmax(logits)
+
+    def probabilities(self, texts: Texts) -> np.ndarray:
+        (logits,), scripts = self._scorer(texts)
+        return self.from_logits(logits, scripts)
+
+    def annotate(self, texts: str | Iterable[str]) -> tuple[np.ndarray, dict[str, list[str]]]:
+        return (self.probabilities(scorable(texts)), {}) if self.reads_raw_text else super().annotate(texts)
 
     def write(self, folder: Path) -> Config:
-        tensors = {"used": self._used, "idf": self._idf, "weights": self._weights, "bias": self._bias}
+        buckets, idf, matrix, bias, negation = self.weights
+        tensors = {"used": bucket_flags([buckets]), "idf": idf, "weights": matrix, "bias": bias, "negation": negation}
         save_file(
             {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, folder / "ngram.safetensors"
         )
@@ -71,4 +71,34 @@ class NgramClassifier(Classifier):
         buckets = np.flatnonzero(
             np.unpackbits(tensors["used"], count=kernels.BUCKETS, bitorder="little").view(np.bool_)
         )
-        return cls(config["labels"], buckets, tensors["idf"], tensors["weights"], tensors["bias"])
+        negation = tensors.get("negation", np.ones_like(tensors["bias"]))  # format 1 has none
+        return cls(config["labels"], Weights(buckets, tensors["idf"], tensors["weights"], tensors["bias"], negation))
+
+
+def scorable(texts: str | Iterable[str]) -> Texts:
+    """The checked texts. Sound Arrow strings stay as they are, since making Python's would cost as much as scoring."""
+    if type(texts).__name__ == "StringArray" and type(texts).__module__.startswith("pyarrow"):
+        strings: Texts = texts
+        if not isinstance(strings, list) and len(strings) and not strings.null_count:
+            offsets = np.frombuffer(strings.buffers()[1], np.int32, len(strings) + 1, 4 * strings.offset)
+            if np.diff(offsets).max() <= MAX_CHARACTERS:
+                return strings
+    return checked_texts(texts)
+
+
+@lru_cache(maxsize=4)
+def _joint_scorer(models: tuple[NgramClassifier, ...]) -> Scorer:
+    return Scorer([model.weights for model in models], models[0].steps == [plain.STEP])
+
+
+def probabilities_together(models: Sequence[Classifier], texts: Texts) -> list[np.ndarray]:
+    """Each model's `predict_proba`. N-gram models that read text alike share the work of finding its features."""
+    groups: dict[bool, list[NgramClassifier]] = {}
+    for model in dict.fromkeys(models):
+        if isinstance(model, NgramClassifier) and model.reads_raw_text:
+            groups.setdefault(bool(model.steps), []).append(model)
+    found: dict[Classifier, np.ndarray] = {}
+    for group in (group for group in groups.values() if len(group) > 1):
+        logits, scripts = _joint_scorer(tuple(group))(texts)
+        found |= {model: model.from_logits(own, scripts) for model, own in zip(group, logits)}
+    return [found[model] if model in found else model.predict_proba(texts) for model in models]

@@ -16,6 +16,7 @@ class Features(NamedTuple):
     buckets: np.ndarray
     bucket_starts: np.ndarray
     pair_buckets: np.ndarray
+    is_negated: np.ndarray  # for each of `tokens`
 
 
 def tokenize(texts: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -27,4 +28,5 @@ def extract(texts: list[str]) -> Features:
     tokens, text_starts, letters, starts = tokenize(texts)
     buckets, bucket_starts, identities = compiled(kernels.token_features)(letters, starts, *characters.SOUNDING)
     pair_buckets = compiled(kernels.pair_features)(tokens, text_starts, identities)
-    return Features(tokens, text_starts, buckets, bucket_starts, pair_buckets)
+    is_negated = compiled(kernels.negated)(tokens, text_starts, letters, starts, characters.CHARACTERS, characters.CUES)
+    return Features(tokens, text_starts, buckets, bucket_starts, pair_buckets, is_negated)

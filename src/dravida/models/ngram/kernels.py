@@ -27,7 +27,18 @@ _EDGE = 32
 _TEXT_START = 1
 _TOKENS_IN_CACHE = 256
 
+# What a token does to those around it, and how many tokens a negation reaches.
+NO_ROLE, LEADING, TRAILING, ENDING, STOP = range(5)
+ROLE_BITS = 3
+CUE_SLOTS = 2048
+_LONGEST_CUE = 10
+_LEADING_REACH, _TRAILING_REACH = 3, 2
+
+# The flags of a text's scripts. The first four are in the order of their Unicode blocks.
+TAMIL, TELUGU, KANNADA, MALAYALAM, LATIN, DEVANAGARI, OTHER_SCRIPT = (1 << bit for bit in range(7))
+
 Tables = tuple[np.ndarray, np.ndarray, np.ndarray]
+Heads = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 
 def _mix(state: int, value: int) -> int:
@@ -77,6 +88,25 @@ def _compose(letters: np.ndarray, start: int, end: int, last: int, compositions:
                 letters[end - 2] = compositions[rule, 3]
                 return end - 1
     return -1
+
+
+def decode(data: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The code points of Arrow's UTF-8 strings, and each one's start and end among them."""
+    codes, spans = np.empty(offsets[-1] - offsets[0], np.uint32), np.empty((len(offsets) - 1, 2), np.int64)
+    count = 0
+    for text in range(len(spans)):
+        spans[text, 0], position, stop = count, offsets[text], offsets[text + 1]
+        while position < stop:
+            code, size = int(data[np.uint64(position)]), 1
+            if code >= 0xC0:
+                size = min(2 + (code >= 0xE0) + (code >= 0xF0), stop - position)
+                code &= 0x7F >> size
+                for following in range(position + 1, position + size):
+                    code = code << 6 | int(data[np.uint64(following)]) & 0x3F
+            codes[np.uint64(count)] = min(code, 0x10FFFF)
+            count, position = count + 1, position + size
+        spans[text, 1] = count
+    return codes[:count], spans
 
 
 def flagged(codes: np.ndarray, flags: np.ndarray) -> np.ndarray:
@@ -229,6 +259,81 @@ def pair_features(tokens: np.ndarray, text_starts: np.ndarray, identities: np.nd
     return buckets
 
 
+def cue_hash(cue: str, is_whole_word: bool) -> int:
+    """From the last letter backwards, so that `_role` meets every ending on its way to the whole word."""
+    state = 0x2C1B3C6D
+    for code in [*map(ord, reversed(cue)), *[_EDGE] * is_whole_word]:
+        state = _mix(state, code)
+    return state
+
+
+def _cue(cues: np.ndarray, state: int) -> int:
+    """`cues` is an open-addressed table, whose entries are a hash and then a role."""
+    slot = state % CUE_SLOTS
+    while cues[slot] and cues[slot] >> ROLE_BITS != state:
+        slot = (slot + 1) % CUE_SLOTS
+    return int(cues[slot]) & ((1 << ROLE_BITS) - 1)
+
+
+def _role(word: np.ndarray, cues: np.ndarray) -> int:
+    end = len(word)
+    while end > 1 and word[end - 1] == word[end - 2]:
+        end -= 1
+    state, role = 0x2C1B3C6D, NO_ROLE
+    for size in range(1, min(end, _LONGEST_CUE) + 1):
+        state = _mix(state, int(word[end - size]))
+        if size == end:
+            return _cue(cues, _mix(state, _EDGE)) or role
+        role = role or _cue(cues, state)
+    return role
+
+
+def negated(
+    tokens: np.ndarray,
+    text_starts: np.ndarray,
+    letters: np.ndarray,
+    starts: np.ndarray,
+    characters: np.ndarray,
+    cues: np.ndarray,
+) -> np.ndarray:
+    """For every token, whether a word near it, or its own ending, negates it."""
+    roles = np.empty(len(starts) - 1, np.uint8)
+    for token in range(len(roles)):
+        word = letters[starts[token] : starts[token + 1]]
+        roles[token] = _role(word, cues) if characters[word[0]] >> KIND_SHIFT == LETTER else STOP
+    found = np.zeros(len(tokens), np.bool_)
+    for text in range(len(text_starts) - 1):
+        start, end = text_starts[text], text_starts[text + 1]
+        for position in range(start, end):
+            role = roles[tokens[position]]
+            if role in (NO_ROLE, STOP):
+                continue
+            found[position] = role == ENDING
+            step, reach = (1, _LEADING_REACH) if role == LEADING else (-1, _TRAILING_REACH - (role == ENDING))
+            for near in range(position + step, position + step * (reach + 1), step):
+                if near < start or near >= end or roles[tokens[near]] != NO_ROLE:
+                    break
+                found[near] = True
+    return found
+
+
+def _scripts(letters: np.ndarray, starts: np.ndarray, characters: np.ndarray) -> np.ndarray:
+    """Each distinct token's flags. A letter by itself, as in ಠ_ಠ, says no more than a Latin one does."""
+    found = np.zeros(len(starts) - 1, np.uint8)
+    for token in range(len(found)):
+        for position in range(starts[token], starts[token + 1]):
+            code = letters[position]
+            if characters[code] >> KIND_SHIFT != LETTER or code < 65:
+                continue
+            if code < 0x250 or starts[token + 1] - starts[token] == 1:
+                found[token] |= LATIN
+            elif 0x0B80 <= code < 0x0D80:
+                found[token] |= 1 << ((code - 0x0B80) >> 7)
+            else:
+                found[token] |= DEVANAGARI if 0x0900 <= code < 0x0980 else OTHER_SCRIPT
+    return found
+
+
 def _row(index: np.ndarray, bucket: int) -> int:
     """A bucket's row of weights, or 0. An entry of `index` is the count of used buckets before it, then 32 flags."""
     entry, place = int(index[np.uint32(bucket >> 5)]), bucket & 31
@@ -277,9 +382,14 @@ def _add_token_sums(
 
 
 def score(
-    codes: np.ndarray, spans: np.ndarray, reading: Tables, sounding: Tables, index: np.ndarray, table: np.ndarray
-) -> np.ndarray:
-    """Each text's logits. A row of `table` has a feature's weights and, last, its squared idf; row 0 is all zero."""
+    codes: np.ndarray, spans: np.ndarray, reading: Tables, sounding: Tables, cues: np.ndarray, heads: Heads
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's logits, in the columns of `table`, and the scripts of its words.
+
+    A row of `table` has, for each model in turn, a feature's weights and then its squared idf, whose column `ends`
+    gives. Row 0 is all zero. `denials` has what a negated token adds to each column, as a multiple of its own weight.
+    """
+    index, table, ends, denials = heads
     tokens, text_starts, letters, starts = tokenize(codes, spans, *reading)
     width, distinct = table.shape[1], len(starts) - 1
     sums, identities = np.zeros((distinct, BLOCKS * width), np.float32), np.empty(distinct, np.int64)
@@ -291,28 +401,41 @@ def score(
     pair_rows = pair_features(tokens, text_starts, identities)
     for position in range(len(pair_rows)):
         pair_rows[position] = _row(index, int(pair_rows[position]))
+    is_negated = np.zeros(len(tokens), np.bool_)
+    if denials.any():
+        is_negated = negated(tokens, text_starts, letters, starts, reading[0], cues)
+    token_scripts = _scripts(letters, starts, reading[0])
 
-    logits = np.zeros((len(text_starts) - 1, width - 1))
-    last_text = np.full(distinct, -1, np.int32)
-    total = np.empty(BLOCKS * width, np.float32)
-    for text in range(len(logits)):
+    logits, scripts = np.zeros((len(spans), width), np.float32), np.zeros(len(spans), np.uint8)
+    last_text, last_negated = np.full(distinct, -1, np.int32), np.full(distinct, -1, np.int32)
+    total, block_denials = np.empty(BLOCKS * width, np.float32), denials.repeat(BLOCKS).reshape(-1, BLOCKS).T.ravel()
+    for text in range(len(spans)):
         total[:] = 0
         start, end = text_starts[text], text_starts[text + 1]
         for position in range(start, end):
             token = np.uint32(tokens[position])
             if last_text[token] != text:
                 last_text[token] = text
+                scripts[text] |= token_scripts[token]
                 for column in range(BLOCKS * width):
                     total[column] += sums[token, column]
+            if is_negated[position] and last_negated[token] != text:
+                last_negated[token] = text
+                for column in range(BLOCKS * width):
+                    total[column] += sums[token, column] * block_denials[column]
         for column in range(0, width, LANES):
             _add_rows(table, pair_rows, start, end, np.uint32(column), total, WORDS * width + column)
         for block in range(BLOCKS):
-            length = np.sqrt(total[block * width + width - 1])
-            if length > 0:
-                for column in range(width - 1):
-                    logits[text, column] += total[block * width + column] / length
-    return logits
+            first = 0
+            for last in ends:
+                squared_length = total[block * width + last]
+                if squared_length > 0:
+                    scale = 1 / np.sqrt(squared_length)
+                    for column in range(np.uint64(first), np.uint64(last)):
+                        logits[text, column] += total[np.uint64(block * width) + column] * scale
+                first = last + 1
+    return logits, scripts
 
 
-HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams, _row, _add_rows)
-STAGES = (tokenize, token_features, pair_features, _add_token_sums)
+HELPERS = (_mix, _bucket, _hash, _intern, _compose, _push, sound_key, _add_grams, _row, _add_rows, _cue, _role)
+STAGES = (tokenize, token_features, pair_features, _add_token_sums, negated, _scripts)
