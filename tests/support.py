@@ -1,5 +1,6 @@
 """Tiny models built in memory, and short ways to run the command line."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -167,3 +168,13 @@ class Zoo:
             else:
                 dravida_command(*self._command(name), "--output_dir", path)
         return path
+
+
+def serve_encoder(hub, folder=ROOT / "tests/stored/format-1/encoder"):
+    """Put an encoder on the loopback Hub, for adapters to stand on, and give its id."""
+    from loopback_hub import Repository
+
+    files = {path.name: path.read_bytes() for path in folder.iterdir()}
+    commit = hashlib.sha1(files["model.safetensors"]).hexdigest()
+    hub.repositories["model", "some/encoder"] = Repository(False, commits={commit: files})
+    return "some/encoder"

@@ -35,7 +35,7 @@ SAMPLES = {"classify": "sample", "tag": "sample-tags"}
 
 
 class StartOptions(Options, kw_only=True, frozen=True):
-    model: Annotated[str | None, about("ngram or crf, or an encoder's Hub id or folder")] = None
+    model: Annotated[str | None, about("ngram or crf, an encoder to fine-tune, or a classifier to correct")] = None
     task: Task | None = None
 
 

@@ -30,3 +30,10 @@ def download_model(
             # The folder is named for its commit, so both downloads are of one version.
             download(revision=folder.name, allow_patterns=[f"{part}/{kind}" for part in parts for kind in _MODEL_FILES])
     return folder
+
+
+def download_config(repo_id: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    with talking_to_hub(f"download {repo_id}"):
+        return Path(str(hf_hub_download(repo_id, "config.json")))

@@ -6,7 +6,7 @@ import copy
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias, Union
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Self, TypeAlias, Union
 import numpy as np
 
 from dravida.errors import DravidaError
+from dravida.hub.pull import download_model
 from dravida.models.cleaning import cleaner, splitter_for
 from dravida.models.folder import read_model, write_model
 from dravida.models.inputs import Sentences, Texts, checked_sentences, checked_texts
@@ -50,7 +51,8 @@ class Model(Storable):
         device: Device | None = None,
     ) -> Self:
         """Open a bundled model, a model folder or a Hub repository, which must hold a model of this kind."""
-        model = read_model(model_folder(name, revision, token, cache_dir))
+        download = partial(download_model, token=token, cache_dir=cache_dir)
+        model = read_model(model_folder(name, revision, token, cache_dir), download)
         if not isinstance(model, cls):
             raise DravidaError(f"{name} is a {_KINDS[model.task]} of the {model.family} family, not a {cls.__name__}.")
         return model if device is None else model.to(device)
@@ -119,6 +121,10 @@ class Model(Storable):
     def _clean(self) -> Callable[[str], str]:
         return cleaner(self.steps, self.splitter)
 
+    def cleaned(self, texts: list[str]) -> list[str]:
+        """Texts or words, after the model's text steps."""
+        return list(map(self._clean, texts)) if self.steps else texts
+
     def __getstate__(self) -> dict[str, object]:
         self.free_device()  # the process that unpickles it may have no GPU
         return {name: value for name, value in vars(self).items() if name != "_clean"}
@@ -149,7 +155,7 @@ class Classifier(Model):
         checked = checked_texts(texts)
         if not checked:
             return np.empty((0, len(self.labels))), {name: [] for name in self.extra_columns}
-        return self._annotate(list(map(self._clean, checked)) if self.steps else checked)
+        return self._annotate(self.cleaned(checked))
 
     extra_columns: tuple[str, ...] = ()
 
@@ -184,7 +190,7 @@ class Tagger(Model):
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
         """For each sentence, a row for each word and a column for each of `labels`. A string is split into words."""
         words = checked_sentences(sentences)
-        filled = [list(map(self._clean, sentence)) if self.steps else sentence for sentence in words if sentence]
+        filled = [self.cleaned(sentence) for sentence in words if sentence]
         results = iter(self.probabilities(filled) if filled else [])
         return [next(results) if sentence else np.empty((0, len(self.labels))) for sentence in words]
 

@@ -37,7 +37,7 @@ def _eval_results(model: Storable, source: Source) -> list[EvalResult]:
         )
         for split, scores in model.metrics.items()
         for metric, name in METRIC_NAMES.items()
-        if "intervals" in scores
+        if "intervals" in scores and scores.get("dataset", source.name) == source.name
     ]
 
 
@@ -87,7 +87,8 @@ def model_card(model: Storable, name: str | None = None) -> str:
     if source:
         base = f", starting from {markdown_text(about.base_model)}" if about.base_model else ""
         size = f"{about.training_examples:,} examples of " if about.training_examples else ""
-        sections += ["## Training", f"Trained on {size}{markdown_text(source.name)}{base}. {data_sentence(source)}"]
+        learnt = markdown_text(about.training) or f"Trained on {size}{markdown_text(source.name)}{base}."
+        sections += ["## Training", f"{learnt} {data_sentence(source)}"]
     if about.command:
         sections.append(_fenced("sh", about.command))
     limits = [_LIMITS[model.task], "Expect lower scores on text from another source.", *about.notes]

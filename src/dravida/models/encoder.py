@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import torch
 import transformers
@@ -84,7 +84,7 @@ def load_tokenizer(name: str | Path) -> PreTrainedTokenizerFast:
     return tokenizer
 
 
-def _check_self_contained(folder: Path) -> None:
+def check_self_contained(folder: Path) -> None:
     """transformers follows the file names, base models and Hub kernels that a folder's JSON files mention."""
     settings: dict[str, Any] = {}
     for name in ("config.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors.index.json"):
@@ -99,7 +99,7 @@ def _check_self_contained(folder: Path) -> None:
 def load_trained(
     auto_class: AutoClass, folder: Path, unused: tuple[str, ...] = (), **options: object
 ) -> PreTrainedModel:
-    _check_self_contained(folder)
+    check_self_contained(folder)
     transformer, missing = load_transformer(auto_class, folder, use_safetensors=True, **options)
     if missing := {name for name in missing if not name.startswith(unused)}:
         raise DravidaError(f"{folder} lacks trained weights for {', '.join(sorted(missing)[:3])}.")
@@ -136,7 +136,7 @@ class EncoderNetwork(nn.Module):
 
 class EncoderModel(TorchModel):
     family = "encoder"
-    libraries = ("torch", "transformers")
+    libraries: ClassVar[tuple[str, ...]] = ("torch", "transformers")
     auto_class: AutoClass
     network: EncoderNetwork
 

@@ -1,5 +1,6 @@
 """The model folder: `config.json`, weights without pickle, a card and `metrics.json`."""
 
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import cast
@@ -8,6 +9,7 @@ import msgspec
 
 from dravida.errors import DravidaError, first_line, naming_extras, unknown
 from dravida.files import read_json, write_json
+from dravida.hub.pull import download_model
 from dravida.manifest import is_part_name
 from dravida.models.checksums import check_checksums, write_checksums
 from dravida.models.learnt import read_learnt
@@ -21,12 +23,16 @@ PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt")
 # Imported on demand: a family's libraries load only with one of its models.
 FAMILIES = {
     ("ngram", "classify"): "ngram.classifier.NgramClassifier",
+    ("language", "classify"): "ngram.language.LanguageClassifier",
+    ("with_columns", "classify"): "with_columns.WithColumns",
     ("classic", "classify"): "classic.ClassicClassifier",
     ("recurrent", "classify"): "recurrent.RecurrentClassifier",
     ("recurrent", "tag"): "recurrent.RecurrentTagger",
     ("characters", "classify"): "characters.CharacterClassifier",
     ("encoder", "classify"): "encoder.EncoderClassifier",
     ("encoder", "tag"): "encoder.EncoderTagger",
+    ("adapter", "classify"): "adapter.AdapterClassifier",
+    ("adapter", "tag"): "adapter.AdapterTagger",
     ("onnx", "classify"): "onnx.runtime.OnnxClassifier",
     ("onnx", "tag"): "onnx.runtime.OnnxTagger",
     ("zero_shot", "classify"): "zero_shot.ZeroShotClassifier",
@@ -97,11 +103,14 @@ def _read_config(folder: Path) -> Config:
     return config
 
 
-def _part_folder(folder: Path, name: str) -> Path:
+def _part_folder(folder: Path, name: str, config: Config) -> Path:
     if not is_part_name(name) or (folder / name).is_symlink():
         raise DravidaError(f"{folder} names a part outside itself: {name!r}.")
-    # The bundled router shares its members with the bundled models instead of holding copies.
-    return BUNDLED / name if folder.parent == BUNDLED and (BUNDLED / name).is_dir() else folder / name
+    # A bundled model shares its parts with the other bundled models instead of holding copies.
+    shared = config.get("bundled_parts", {}).get(name) if folder.resolve().parent == BUNDLED.resolve() else None
+    if not shared and folder.parent == BUNDLED and (BUNDLED / name).is_dir():
+        shared = name
+    return BUNDLED / shared if shared else folder / name
 
 
 def _as_foreign(folder: Path, config: Config) -> Config:
@@ -119,7 +128,8 @@ def _did_cut_long_texts(config: Config) -> bool:
     return config.get("format_version") == 1 and config["task"] == "classify" and config["family"] in families
 
 
-def read_model(folder: Path) -> Storable:
+def read_model(folder: Path, download: Callable[[str], Path] = download_model) -> Storable:
+    """`download` fetches the encoder under an adapter."""
     config = _read_config(folder)
     check_checksums(folder)
     if "family" not in config:
@@ -128,11 +138,11 @@ def read_model(folder: Path) -> Storable:
         if (config["family"], config["task"]) not in FAMILIES:
             raise unknown("model family", config["family"], dict(FAMILIES.keys()))
         module, _, name = FAMILIES[config["family"], config["task"]].rpartition(".")
-        parts = {name: read_model(_part_folder(folder, name)) for name in config["parts"]}
+        parts = {name: read_model(_part_folder(folder, name, config), download) for name in config["parts"]}
         splitter = parts.pop("splitter", None)
         with naming_extras():
             model: Storable = getattr(import_module(f"dravida.models.{module}"), name).read(
-                folder, config | {"parts": parts}
+                folder, config | {"parts": parts, "download": download}
             )
         model.steps, model.splitter = config["text_steps"], cast(Reformer | None, splitter)
         model.cuts_long_texts = config.get("cuts_long_texts", _did_cut_long_texts(config))

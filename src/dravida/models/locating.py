@@ -4,12 +4,21 @@ import re
 from pathlib import Path
 
 from dravida.errors import DravidaError
-from dravida.hub.pull import download_model
+from dravida.files import read_json
+from dravida.hub.pull import download_config, download_model
 from dravida.models.folder import BUNDLED
+from dravida.models.storable import Config
+
+# One set of weights serves all the languages: they share much of their slang, and teach each other.
+ALIASES = {f"sentiment-{name}": "sentiment" for name in ("tamil", "malayalam", "kannada", "telugu", "tulu")}
 
 
 def bundled_names() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob("*/config.json"))
+
+
+def ready_names() -> list[str]:
+    return sorted({*bundled_names(), *ALIASES})
 
 
 def is_hub_id(name: str) -> bool:
@@ -22,14 +31,22 @@ def model_folder(
 ) -> Path:
     """Where a bundled name, a folder or a Hub id is on disk, downloading it if need be."""
     path = Path(name).expanduser()
-    if name in bundled_names() and not (path / "config.json").is_file():
-        path = BUNDLED / name
+    if name in ready_names() and not (path / "config.json").is_file():
+        path = BUNDLED / (name if name in bundled_names() else ALIASES[str(name)])
     if path.is_dir():
         if revision:
             raise DravidaError(f"{name} is a local model, so it has no revision {revision!r}.")
         return path
     if isinstance(name, Path) or not is_hub_id(name):
         raise DravidaError(
-            f"{name} is not a model folder, a Hub id (USER/NAME) or a bundled model ({', '.join(bundled_names())})."
+            f"{name} is not a model folder, a Hub id (USER/NAME) or a bundled model ({', '.join(ready_names())})."
         )
     return download_model(name, revision, token, cache_dir)
+
+
+def config_of(name: str) -> Config:
+    """A model's `config.json`, without downloading its weights. Empty if it has none."""
+    is_here = name in ready_names() or Path(name).expanduser().is_dir()
+    path = model_folder(name) / "config.json" if is_here else download_config(name) if is_hub_id(name) else None
+    config = read_json(path) if path and path.is_file() else None
+    return config if isinstance(config, dict) else {}

@@ -10,6 +10,7 @@ class Provenance(msgspec.Struct, omit_defaults=True, kw_only=True):
     description: str = ""
     base_model: str | None = None
     source: Source | None = None
+    training: str = ""  # what it learnt from, where `source` alone does not say it
     training_examples: int | None = None
     refitted: bool = False
     chosen_on_validation: dict[str, object] = {}

@@ -9,6 +9,10 @@ recipes:
     model: FacebookAI/xlm-roberta-base
     settings: {class_weights: sqrt}
     training: {per_device_train_batch_size: 16}
+  corrections:
+    description: A trained classifier, changed as little as possible to get new rows right. What --model READY_MODEL runs.
+    family: corrections
+    model: sentiment-auto
   ngram-small:
     description: The n-gram model, taught respelled copies too, with few enough features to stay under 3 MB.
     extends: ngram
@@ -40,3 +44,9 @@ recipes:
     family: ensemble
     members: [ngram, encoder]
     settings: {strategy: cascade}
+  labse-adapter:
+    description: All of LaBSE, mean-pooled, with LoRA for one epoch, saved as an adapter. The encoder of sentiment-large.
+    extends: encoder
+    model: sentence-transformers/LaBSE
+    settings: {head: mean, lora: true, adapter: true, max_length: 96, class_weights: none}
+    training: {per_device_train_batch_size: 32, learning_rate: 8.0e-4, num_train_epochs: 1, warmup_steps: 0.04}

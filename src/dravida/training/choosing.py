@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dravida.errors import DravidaError
+from dravida.models.locating import config_of
 from dravida.options import declared, plain, unknown_option
 from dravida.training.recipes import Recipe, TextOptions, load_recipe, names_a_recipe, recipe_sets
 from dravida.training.settings import NEURAL_FAMILIES, SETTINGS, idle_setting
@@ -14,10 +15,18 @@ _QUICK = {"classify": "ngram", "tag": "crf"}
 _ENCODER = {"classify": "encoder", "tag": "tag-encoder"}
 
 
+def _is_trained_classifier(model: str) -> bool:
+    """One of ours, other than an encoder, which is fine-tuned further instead."""
+    config = config_of(model)
+    return config.get("task") == "classify" and config.get("family") not in (None, "encoder")
+
+
 def _recipe_for_model(model: str, task: str) -> Recipe:
     """What `model` means when no recipe is named."""
     if names_a_recipe(model):
         return load_recipe(model)
+    if task == "classify" and _is_trained_classifier(model):
+        return load_recipe("corrections").with_encoder(model)
     return load_recipe(_ENCODER[task]).with_encoder(model)
 
 

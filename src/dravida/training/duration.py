@@ -5,9 +5,9 @@ import time
 import torch
 
 from dravida.data.examples import Dataset
+from dravida.models.pretrained import pretrained_config
 from dravida.models.torch_model import best_device, has_fast_bf16
 from dravida.training.families import characters, encoder
-from dravida.training.neural.pretrained import pretrained_config
 from dravida.training.recipes import Recipe
 
 _CHARACTERS_A_PIECE = 3

@@ -125,7 +125,7 @@ class FitCache:
         return self.folder / f"fit-{key}"
 
     def fit(self, recipe: Recipe, data: Dataset, seed: int) -> Fitted:
-        if len(data.labels) < 2:
+        if len(data.labels) < 2 and recipe.family != "corrections":
             raise DravidaError(f"Every training example has the label {data.labels[0]!r}. A model needs at least two.")
         seed += recipe.seed_offset
         key = self.key(recipe, data, seed)
@@ -162,7 +162,7 @@ class FitCache:
         return fitted
 
     def _fit_one(self, recipe: Recipe, data: Dataset, seed: int, folder: Path) -> Fitted:
-        if not recipe.members and plain.STEP not in recipe.steps:
+        if not recipe.members and recipe.family != "corrections" and plain.STEP not in recipe.steps:
             recipe = recipe.changed(steps=[plain.STEP, *recipe.steps])
         learnt = [fingerprints_of(data.train), *inherited(recipe.changed(members=[]), data).values()]
         if recipe.steps:
@@ -173,7 +173,7 @@ class FitCache:
         data = data.with_splits(**data.splits | {"train": train})
         request = FitRequest(recipe, recipe.family_settings(), data, odds, seed, folder, self)
         fitted = recipe.trainer().fit(request)
-        fitted.model.steps = list(recipe.steps)
+        fitted.model.steps = [*recipe.steps, *fitted.model.steps]
         of_parts = [learnt_by(part, data) for part in fitted.model.parts().values()]
         fitted.model.learnt = union([*learnt, *of_parts, fingerprints_of(request.also_learnt)])
         fitted.model.provenance = fitted.model.provenance.changed(recipe=recipe.name, notes=request.notes)

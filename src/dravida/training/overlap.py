@@ -40,7 +40,7 @@ def learnt_by(model: Storable, data: Dataset) -> np.ndarray | None:
 def _learnt_by_encoder(name: str, data: Dataset) -> np.ndarray | None:
     if (stored := read_learnt(Path(name))) is not None:
         return stored
-    config = import_module("dravida.training.neural.pretrained").pretrained_config(name, None)
+    config = import_module("dravida.models.pretrained").pretrained_config(name, None)
     ours = config.provenance if hasattr(config, "format_version") and hasattr(config, "provenance") else {}
     return _by_provenance(msgspec.convert(ours, Provenance), data)
 

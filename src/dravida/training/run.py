@@ -15,6 +15,7 @@ from dravida.evaluation.statistics import spread
 from dravida.files import whole_folder
 from dravida.models.folder import write_model
 from dravida.models.learnt import write_learnt
+from dravida.models.locating import config_of
 from dravida.options import Count, CountOrZero, Metric, Options, Seed, about
 from dravida.processes import is_main_process, progress, say, wait_for_everyone
 from dravida.training.fit_cache import FitCache
@@ -141,7 +142,10 @@ def run_of(
 
 def run_recipe(recipe: Recipe, data: Dataset, options: RunOptions, fits: FitCache, command: str = "") -> Run:
     """The model is that of the first seed on the dataset's own split; repeats only add to its scores."""
-    data = with_validation(data)
+    if recipe.family == "corrections":  # each of them is to be learnt, and nothing is chosen on validation
+        data = data.with_unified_labels(config_of(str(recipe.model)).get("labels", []))
+    else:
+        data = with_validation(data)
     _check_repeats(recipe, data, options)
     model, scored = _final(fits, recipe, data, options.seed, options.refit)
     run = run_of(model, recipe, data, scored, options.refit, command)

@@ -7,7 +7,9 @@ import msgspec
 
 from dravida.options import Count, CountOrZero, Metric, NonNegative, Options, Positive, Share, about, declared
 
-Family = Literal["ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "ensemble"]
+Family = Literal[
+    "ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "ensemble", "corrections"
+]
 NEURAL_FAMILIES = ("recurrent", "characters", "encoder")  # those that train through transformers.Trainer
 Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
 ClassWeights = Literal["none", "sqrt", "balanced"]
@@ -23,10 +25,15 @@ class NgramSettings(Options, kw_only=True, frozen=True):
     class_weights: Weighting = "none"  # the offsets tuned for the metric do that job better
     max_features: Annotated[Count, about("only the commonest are kept")] = 1_000_000
     respell: Respellings = 0
+    negation: Annotated[bool, about("a negated word counts the other way for the labels positive and negative")] = False
     teacher: Annotated[str | None, about("a trained model, or a recipe to train first; ngram self-trains")] = None
     teacher_share: Annotated[Share, about("the teacher's part in a labelled row's target")] = 0.5
     unlabelled: Annotated[list[str], about("corpora or files, for the teacher to label")] = []
     unlabelled_weight: Annotated[Positive, about("of an unlabelled row, against a labelled one's 1")] = 1.0
+
+
+class CorrectionSettings(Options, kw_only=True, frozen=True):
+    strength: Annotated[Positive, about("how far the new rows may move the model")] = 30.0
 
 
 class ClassicSettings(Options, kw_only=True, frozen=True):
@@ -82,6 +89,7 @@ class EncoderSettings(NetworkSettings, kw_only=True, frozen=True):
     max_length: MaxLength = None
     lora: Annotated[bool, about("train low-rank adapters in place of the weights")] = False
     lora_rank: Count = 16
+    adapter: Annotated[bool, about("save only the adapters; the encoder then comes from the Hub")] = False
     freeze_layers: Annotated[CountOrZero, about("from the bottom, with the embeddings")] = 0
     frozen: Annotated[bool, about("train the head alone, on cached outputs")] = False
     auxiliary: Annotated[list[str], about("corpora or files whose labels are among the target's")] = []
@@ -128,6 +136,7 @@ class EnsembleSettings(EnsembleChoices, kw_only=True, frozen=True):
 
 SETTINGS: dict[Family, type[Options]] = {
     "ngram": NgramSettings,
+    "corrections": CorrectionSettings,
     "classic": ClassicSettings,
     "recurrent": RecurrentSettings,
     "characters": CharacterSettings,
@@ -143,6 +152,7 @@ INPUT_SETTINGS = (*MODEL_SETTINGS, "unlabelled", "auxiliary", "vectors", "vector
 
 # The settings that do nothing by themselves: what each needs, and whether a family's settings have it.
 _NEEDS: dict[str, tuple[str, Callable[[Any], object]]] = {
+    "adapter": ("`lora=True`", lambda its: its.lora),
     "teacher_share": ("`teacher=`", lambda its: its.teacher),
     "unlabelled": ('a `teacher=` to label it, or `teacher="ngram"` to self-train', lambda its: its.teacher),
     "unlabelled_weight": ("`unlabelled=`", lambda its: its.unlabelled),

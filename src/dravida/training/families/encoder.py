@@ -11,14 +11,15 @@ import transformers
 from torch import Tensor, nn
 
 from dravida.errors import DravidaError
-from dravida.models.encoder import STANDARD_HEAD, EncoderClassifier, EncoderNetwork, EncoderTagger
-from dravida.models.layers import PoolingHead
+from dravida.models.encoder import STANDARD_HEAD, EncoderModel, EncoderNetwork
+from dravida.models.locating import is_hub_id
 from dravida.models.networks import Item
+from dravida.models.pretrained import base_model_name, untrained
 from dravida.training.auxiliary import auxiliary_examples
 from dravida.training.fit_cache import FitRequest, Fitted
+from dravida.training.neural.devices import encoder_defaults
 from dravida.training.neural.fitting import labelled_items, train_network
 from dravida.training.neural.packing import packed
-from dravida.training.neural.pretrained import base_model_name, encoder_defaults, start_from
 from dravida.training.neural.trimming import trimmed
 
 _LEARNING_RATE, _LORA_LEARNING_RATE = 3e-5, 3e-4  # at 6e-5, XLM-R can collapse to the majority class
@@ -46,7 +47,7 @@ class _HeadOnCachedOutputs(nn.Module):
         return self.head(cached.to(input_ids.device, torch.float32), attention_mask)
 
 
-def _untrained(request: FitRequest) -> EncoderClassifier | EncoderTagger:
+def _untrained(request: FitRequest) -> EncoderModel:
     settings, labels = request.settings, request.data.labels
     if not request.recipe.model:
         raise DravidaError("An encoder recipe needs a model: pass `model=` with a Hub id or a folder.")
@@ -56,22 +57,10 @@ def _untrained(request: FitRequest) -> EncoderClassifier | EncoderTagger:
         raise DravidaError(
             "`frozen=True` trains a head of its own: set `head=` to mean, deep or bilstm, and no `lora=`."
         )
-    kind: Any = EncoderTagger if request.data.task == "tag" else EncoderClassifier
-    transformer, tokenizer = start_from(
-        request.recipe.model,
-        kind.auto_class if settings.head == STANDARD_HEAD else transformers.AutoModel,
-        settings.max_length,
-        settings.layers,
-        id2label=dict(enumerate(labels)),
-        label2id={label: number for number, label in enumerate(labels)},
-        problem_type="single_label_classification",
-    )
-    head = None
-    if settings.head != STANDARD_HEAD:
-        head = PoolingHead(settings.head, transformer.config.hidden_size, len(labels), settings.head_dropout)
-        if getattr(transformer, "pooler", None) is not None:
-            transformer.pooler = None
-    return kind(labels, EncoderNetwork(transformer, head), tokenizer)
+    if settings.adapter and not is_hub_id(request.recipe.model):
+        raise DravidaError("An adapter is saved without its encoder, so `model=` must be a Hub id.")
+    shape = settings.head, settings.head_dropout, settings.max_length, settings.layers
+    return untrained(request.data.task, request.recipe.model, labels, *shape)
 
 
 def _freeze_bottom(transformer: Any, count: int) -> None:
@@ -81,22 +70,7 @@ def _freeze_bottom(transformer: Any, count: int) -> None:
         module.requires_grad_(False)
 
 
-def _add_lora(transformer: Any, rank: int) -> Any:
-    import peft
-
-    inside = set(transformer.base_model.modules())
-    linear = [
-        name for name, module in transformer.named_modules() if module in inside and isinstance(module, nn.Linear)
-    ]
-    head = [module for module in transformer.children() if module not in inside]
-    config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear)
-    adapted = peft.LoraModel(transformer, config, "default")
-    for module in head:
-        module.requires_grad_(True)
-    return adapted
-
-
-def _auxiliary_items(request: FitRequest, model: EncoderClassifier | EncoderTagger) -> list[Item]:
+def _auxiliary_items(request: FitRequest, model: EncoderModel) -> list[Item]:
     items = []
     for name in request.settings.auxiliary:
         corpus = labelled_items(request, model, auxiliary_examples(request, name, request.settings.auxiliary_scripts))
@@ -128,13 +102,16 @@ def fit(request: FitRequest) -> Fitted:
     defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else _LEARNING_RATE
     defaults["num_train_epochs"] = default_epochs(len(train))
 
+    network = _HeadOnCachedOutputs(model.network) if settings.frozen else model.network
+    if settings.freeze_layers:
+        _freeze_bottom(transformer, settings.freeze_layers)
+    if settings.lora:
+        from dravida.models import adapter
+
+        shape = settings.lora_rank, settings.layers, settings.max_length
+        base = adapter.Base(str(request.recipe.model), adapter.weights_digest(transformer), *shape)
+        adapted = adapter.with_lora(transformer, settings.lora_rank)
     with ExitStack() as stack:
-        network = _HeadOnCachedOutputs(model.network) if settings.frozen else model.network
-        if settings.freeze_layers:
-            _freeze_bottom(transformer, settings.freeze_layers)
-        if settings.lora:
-            # Merged at the end, so that the saved model is an ordinary one.
-            stack.callback(_add_lora(transformer, settings.lora_rank).merge_and_unload)
         used = {piece for item in train + validation + auxiliary for piece in item["input_ids"]}
         stack.enter_context(trimmed(transformer, used | {model.pad_id}))
         stack.enter_context(packed(transformer))
@@ -144,4 +121,10 @@ def fit(request: FitRequest) -> Fitted:
             train_network(first, model, auxiliary, [], defaults, network, request.folder / "auxiliary")
         elif auxiliary:
             train += auxiliary
-        return train_network(request, model, train, validation, defaults, network)
+        fitted = train_network(request, model, train, validation, defaults, network)
+    if settings.lora:
+        merged = adapter.Adapter.merged_from(adapted, base)
+        if settings.adapter:
+            kind = adapter.AdapterTagger if model.task == "tag" else adapter.AdapterClassifier
+            fitted.model = kind.of(model, merged)
+    return fitted

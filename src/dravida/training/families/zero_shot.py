@@ -4,9 +4,9 @@ import torch
 import transformers
 
 from dravida.errors import DravidaError
+from dravida.models.pretrained import base_model_name, start_from
 from dravida.models.zero_shot import ZeroShotClassifier
 from dravida.training.fit_cache import FitRequest, Fitted
-from dravida.training.neural.pretrained import base_model_name, start_from
 from dravida.training.settings import ZeroShotSettings
 
 _HYPOTHESES = {"other_language": "This is in another language."}

@@ -15,9 +15,10 @@ from transformers import PreTrainedModel, PreTrainedTokenizerFast
 from dravida.errors import DravidaError
 from dravida.models.networks import Item, collate
 from dravida.models.pieces import Pieces
+from dravida.models.pretrained import start_from
 from dravida.training.neural.arguments import training_arguments
+from dravida.training.neural.devices import encoder_defaults
 from dravida.training.neural.packing import packed
-from dravida.training.neural.pretrained import encoder_defaults, start_from
 from dravida.training.neural.trainer import run_trainer
 from dravida.training.neural.trimming import trimmed
 

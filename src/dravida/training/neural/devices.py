@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import torch
-from transformers import TrainingArguments
+from transformers import PreTrainedModel, TrainingArguments
 
 from dravida.models.torch_model import best_device, has_fast_bf16
 from dravida.processes import say
@@ -25,3 +25,7 @@ def use_one_gpu(arguments: TrainingArguments) -> None:
     if arguments.n_gpu > 1:
         say(f"Training on one of {arguments.n_gpu} GPUs. To use them all, start this with `accelerate launch`.")
         arguments._n_gpu = 1  # as Trainer itself does for a model that it must not copy
+
+
+def encoder_defaults(transformer: PreTrainedModel, asked: dict[str, object]) -> dict[str, object]:
+    return {**default_precision(transformer.config.hidden_size, asked), "warmup_steps": 0.1, "weight_decay": 0.01}

@@ -3,12 +3,23 @@
 from pathlib import Path
 
 import torch
-from transformers import AutoConfig, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerFast
 
 from dravida.errors import DravidaError
-from dravida.models.encoder import AutoClass, length_limit, load_tokenizer, load_transformer, loading
+from dravida.models.encoder import (
+    STANDARD_HEAD,
+    AutoClass,
+    EncoderClassifier,
+    EncoderModel,
+    EncoderNetwork,
+    EncoderTagger,
+    length_limit,
+    load_tokenizer,
+    load_transformer,
+    loading,
+)
+from dravida.models.layers import PoolingHead
 from dravida.models.pieces import with_our_normalizer
-from dravida.training.neural.devices import default_precision
 
 
 def pretrained_config(name: str, layers: int | None) -> PreTrainedConfig:
@@ -52,10 +63,28 @@ def start_from(
     return transformer, tokenizer
 
 
+def untrained(
+    task: str, name: str, labels: list[str], head: str, dropout: float, max_length: int | None, layers: int | None
+) -> EncoderModel:
+    """The pretrained encoder under a new head."""
+    kind = EncoderTagger if task == "tag" else EncoderClassifier
+    transformer, tokenizer = start_from(
+        name,
+        kind.auto_class if head == STANDARD_HEAD else AutoModel,
+        max_length,
+        layers,
+        id2label=dict(enumerate(labels)),
+        label2id={label: number for number, label in enumerate(labels)},
+        problem_type="single_label_classification",
+    )
+    if head == STANDARD_HEAD:
+        return kind(labels, EncoderNetwork(transformer), tokenizer)
+    if getattr(transformer, "pooler", None) is not None:
+        transformer.pooler = None
+    pooling = PoolingHead(head, transformer.config.hidden_size, len(labels), dropout)
+    return kind(labels, EncoderNetwork(transformer, pooling), tokenizer)
+
+
 def base_model_name(name: str) -> str | None:
     """The Hub id to credit on a card; a local folder's path is nobody else's business."""
     return None if Path(name).exists() else name
-
-
-def encoder_defaults(transformer: PreTrainedModel, asked: dict[str, object]) -> dict[str, object]:
-    return {**default_precision(transformer.config.hidden_size, asked), "warmup_steps": 0.1, "weight_decay": 0.01}
