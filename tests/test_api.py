@@ -75,6 +75,11 @@ def test_python_and_the_command_line_give_one_result():
     assert dravida.evaluate("python", "sample").metrics["weighted_f1"] == run.metrics["test"]["weighted_f1"]
 
 
+def test_options_may_be_numpys_numbers():
+    run = dravida.train(frame(), "word-tfidf", seed=np.int64(1), parameters={"C": np.float64(0.5)})
+    assert run.model.estimator.C == 0.5
+
+
 def test_mistakes_are_a_table_with_the_surest_first():
     model, rows = dravida.train(frame()).model, frame("test")
     rows.loc[:3, "label"] = "sarcasm"
@@ -131,6 +136,9 @@ def test_runs_in_memory_combine_compare_and_export(zoo):
         ({"resume_from_checkpoint": "/no/such"}, "not a checkpoint"),
         ({"public": True}, "without `push_to_hub=True`"),
         ({"recipe": "tulu-tfidf"}, "train_recipe_set"),
+        ({"recipe": ["positive", "negative"]}, "Texts and labels go in one table"),
+        ({"separator": ";"}, "`separator=` would change nothing"),
+        ({"recipe": "encoder", "epochs": 3}, "`num_train_epochs=`"),
         ({"dataset": "sample"}, "not both"),
         ({"test": ["a text"]}, "no file"),
         ({"test": 3}, "not a table"),

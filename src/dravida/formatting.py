@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 METRIC_NAMES = {"accuracy": "accuracy", "macro_f1": "macro F1", "weighted_f1": "weighted F1"}
-Rows = Sequence[Sequence[Any]]
+Rows = Sequence[Sequence[object]]
 
 
 def with_interval(scores: dict[str, Any], metric: str) -> str:
@@ -40,7 +40,7 @@ def text_table(rows: Rows) -> str:
     return "\n".join("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip() for row in cells)
 
 
-def markdown_text(text: Any) -> str:
+def markdown_text(text: object) -> str:
     """Someone's text, kept from becoming markup."""
     escaped = html.escape(" ".join(str(text).split()), quote=False)
     return re.sub(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|^#", r"\\\g<0>", escaped)

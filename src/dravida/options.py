@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import inspect
 
-from dravida.errors import DravidaError, unknown
+from dravida.errors import DravidaError
 
 Count = Annotated[int, msgspec.Meta(gt=0)]
 CountOrZero = Annotated[int, msgspec.Meta(ge=0)]
@@ -59,6 +60,8 @@ def plain(value: object) -> object:
         return os.fspath(value)
     if isinstance(value, list | tuple):
         return list(map(plain, value))
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
     return value.tolist() if hasattr(value, "tolist") else value
 
 
@@ -101,5 +104,9 @@ def refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:
 
 
 def unknown_option(name: str, known: Iterable[str]) -> DravidaError:
-    message = unknown("option", f"`{name}=`", [f"`{each}=`" for each in known])
-    return DravidaError(str(message).replace("'", ""))
+    names = list(known)
+    longer = [each for each in names if each.endswith(f"_{name}")]  # `epochs` for `num_train_epochs`
+    close = get_close_matches(name, longer, n=2, cutoff=0) or get_close_matches(name, names, n=1)
+    guess = f" Did you mean {' or '.join(f'`{each}=`' for each in dict.fromkeys(close))}?" if close else ""
+    listing = f" Choose from: {', '.join(f'`{each}=`' for each in names)}." if len(names) <= 30 else ""
+    return DravidaError(f"Unknown option `{name}=`.{guess}{listing}")

@@ -4,7 +4,10 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from accelerate import PartialState
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -59,7 +62,7 @@ def progress(items: Iterable[Item], name: str, count: int) -> Iterable[Item]:
     return tqdm(items, name, count, leave=False, delay=3, disable=not is_main_process())
 
 
-def _state() -> Any:
+def _state() -> "PartialState":
     import torch
     from accelerate import PartialState
 

@@ -4,10 +4,9 @@ import json
 import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, TypeGuard, TypeVar
+from typing import Annotated, TypeVar
 
-from dravida.data.examples import SPLITS
-from dravida.data.loading import SPLIT_ALIASES
+from dravida.data.loading import is_by_split
 from dravida.errors import DravidaError
 from dravida.files import check_output_folder
 from dravida.models.base import Classifier, Tagger
@@ -36,6 +35,8 @@ def refuse_leftovers(options: Mapping[str, object], declarations: Iterable[type]
 
 
 def opened(model: ModelLike, revision: str | None = None) -> Classifier | Tagger:
+    if revision and not isinstance(model, str):
+        raise DravidaError("`revision=` goes with a model's Hub id.")
     found = load(model, revision) if isinstance(model, str | Path) else model.model if isinstance(model, Run) else model
     if not isinstance(found, Classifier | Tagger):
         raise DravidaError(f"This takes a classifier or a tagger, or its name or folder, not a {type(found).__name__}.")
@@ -52,10 +53,6 @@ def name_of(model: ModelLike) -> str:
 def flattened(items: Iterable[Item | list[Item] | tuple[Item, ...]]) -> list[Item]:
     """So that `f(a, b)` and `f([a, b])` are one call."""
     return [one for item in items for one in (item if isinstance(item, list | tuple) else [item])]
-
-
-def is_by_split(given: object) -> TypeGuard[Mapping[str, object]]:
-    return isinstance(given, Mapping) and given.keys() <= {*SPLITS, *SPLIT_ALIASES}
 
 
 def check_spares_inputs(output_dir: Path, *inputs: object) -> None:

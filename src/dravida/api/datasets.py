@@ -1,18 +1,17 @@
 """`dravida.load_dataset`, and the one reading of `data` that training and scoring share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias, cast
 
-from dravida.api.arguments import is_by_split
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import SPLITS, Dataset, Source, labels_of
 from dravida.data.files.layout import ReadOptions
 from dravida.data.frames import Frame, is_frame
 from dravida.data.labelled import listed
-from dravida.data.loading import SPLIT_ALIASES, check_label_count, from_name, from_tables, has_labels
+from dravida.data.loading import SPLIT_ALIASES, check_label_count, from_name, from_tables, has_labels, is_by_split
 from dravida.errors import DravidaError, naming_extras, unknown
 from dravida.models.base import Classifier, Tagger
 from dravida.options import Options, about, declared, refuse_unknown, take
@@ -22,6 +21,7 @@ Rows: TypeAlias = str | Path | Frame | Sequence[str | Path | Frame]  # one split
 Data: TypeAlias = Rows | Mapping[str, Rows] | Dataset  # or a corpus's name, a Hub id or a built folder
 Task: TypeAlias = Literal["classify", "tag"]
 
+_FILE_OPTIONS = ("separator", "header", "encoding", "sheet")
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xlsx", ".parquet", ".conll", ".conllu")
 
 
@@ -67,10 +67,16 @@ def _by_split(data: object, own_split: str, options: ReadOptions) -> dict[str, l
         return {own_split: tables_in(data)}
     splits = {SPLIT_ALIASES.get(str(name), str(name)): tables_in(rows) for name, rows in data.items()}
     if not splits.keys() & set(SPLITS):
-        raise unknown("split", next(iter(splits), ""), SPLITS)
+        raise unknown("split", next(iter(splits)), SPLITS)
     for name in splits.keys() - set(SPLITS):
         warn(f"The split {name!r} is left out: only {', '.join(SPLITS)} are used.")
     return {name: splits[name] for name in SPLITS if name in splits and has_labels(splits[name], name, options)}
+
+
+def _refuse_idle(options: ReadOptions, names: Iterable[str], reason: str) -> None:
+    for name in names:
+        if getattr(options, name) is not None:
+            raise DravidaError(f"`{name}=` would change nothing: {reason}.")
 
 
 def dataset_of(
@@ -91,14 +97,18 @@ def dataset_of(
     if isinstance(data, Dataset):
         if data.task != task:
             raise DravidaError(f"The dataset is for the task '{data.task}', not '{task}'.")
+        _refuse_idle(options, declared(ReadOptions), "a Dataset has been read already")
         found = data
     elif name:
+        _refuse_idle(options, _FILE_OPTIONS, f"it is for files, and {name} is a dataset")
         found = from_name(task, name, options, Path(labels_file) if labels_file else None)
     else:
         splits = _by_split(data, own_split, options)
         if twice := splits.keys() & more.keys():
             raise DravidaError(f"The data already has a {min(twice)} split. Give it once.")
         splits |= more
+        if not any(isinstance(table, Path) for tables in splits.values() for table in tables):
+            _refuse_idle(options, _FILE_OPTIONS, "it is for files, and these rows are in memory")
         found = from_tables(task, {split: splits[split] for split in SPLITS if split in splits}, options)
     check_label_count(found)
     for note in () if found is data else found.notes:

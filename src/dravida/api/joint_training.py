@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from dravida.api.arguments import OutputOptions, checked_output, option_names, public_command
-from dravida.api.datasets import Data, dataset_of
+from dravida.api.datasets import Data, dataset_name, dataset_of
 from dravida.data.corpora.sentiment import BY_LANGUAGE
 from dravida.data.files.layout import ReadOptions
 from dravida.data.splitting import with_validation
@@ -53,7 +53,7 @@ def train_jointly(
     asked, reading = take(JointOptions, options), take(ReadOptions, options)
     known = option_names([JointOptions, ReadOptions, OutputOptions])
     chosen, *others = with_options(chosen_recipes(recipe, asked.model, "classify"), options, known)
-    if others or chosen.family != "encoder" or chosen.family_settings().auxiliary:
+    if others or chosen.family != "encoder" or chosen.settings.get("auxiliary"):
         raise DravidaError(
             "Joint training takes a recipe for one encoder that classifies, with no `auxiliary=` corpus."
         )
@@ -63,7 +63,13 @@ def train_jointly(
     flags = {"dataset": names, "recipe": recipe} | shown
     command = "" if isinstance(recipe, Recipe) else public_command("dravida train joint", flags)
 
-    datasets = [with_validation(dataset_of("classify", source, reading)) for source in sources.values()]
+    # Beside files, a corpus has no use for the options that say how to read those.
+    has_files = any(isinstance(source, str | Path) and not dataset_name(source) for source in sources.values())
+    columns = ReadOptions(reading.text_column, reading.label_column) if has_files else reading
+    datasets = [
+        with_validation(dataset_of("classify", source, columns if dataset_name(source) else reading))
+        for source in sources.values()
+    ]
     runs = {}
     with fit_cache(root) as fits:
         models = fit_jointly(chosen, [replace(each, metric=asked.metric) for each in datasets], asked.seed, fits)

@@ -11,6 +11,15 @@ from msgspec import inspect
 from dravida.errors import DravidaError
 from dravida.options import ALIASES, Option, declared
 
+_PLACEHOLDERS: dict[type, str] = {
+    inspect.BoolType: "true|false",
+    inspect.IntType: "N",
+    inspect.TupleType: "N",
+    inspect.FloatType: "X",
+    inspect.DictType: "JSON",
+    inspect.ListType: "JSON",
+}
+
 
 def _value(text: str, kind: inspect.Type) -> object:
     if isinstance(kind, inspect.StrType | inspect.LiteralType) and text != "null":
@@ -45,15 +54,16 @@ def _add(group: _ActionsContainer, option: Option, has_positionals: bool) -> Non
         count: int | str | None = 0 if has_positionals else "*" if isinstance(kind, inspect.AnyType) else "?"
     else:
         count = "*" if isinstance(kind, inspect.ListType) else "+" if isinstance(kind, inspect.TupleType) else None
-    choices = getattr(getattr(kind, "item_type", kind), "values", ())
-    shown_default = f" ({option.default})" if option.default and not is_switch else ""
+    item_kind = getattr(kind, "item_type", kind)
+    choices = getattr(item_kind, "values", ())
+    shown_default = f" (default: {option.default})" if option.default and not is_switch else ""
     group.add_argument(
         *flags,
         action=_Store,
         kind=kind,
         nargs=count,
         default=SUPPRESS,
-        metavar="|".join(choices) or ("true|false" if is_switch else "X"),
+        metavar="|".join(choices) or _PLACEHOLDERS.get(type(item_kind), "NAME"),
         help=(option.description + shown_default).strip().replace("%", "%%"),
     )
 

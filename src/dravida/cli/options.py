@@ -12,7 +12,7 @@ from dravida.data.files.layout import ReadOptions
 
 
 def add_reading(parser: ArgumentParser, labels: bool = True) -> None:
-    group = parser.add_argument_group("reading files (worked out unless given; --no_header for none)")
+    group = parser.add_argument_group("reading files (worked out unless given)")
     add_options(group, ReadOptions, leave_out=[] if labels else ["label_column"])
 
 

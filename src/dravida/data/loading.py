@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import IN_MEMORY, LOCAL_FILE, SPLITS, Dataset, Source, labels_of
@@ -42,6 +42,11 @@ def _table(source: Path | Frame, options: ReadOptions) -> Table:
 def columns_of(source: Path | Frame, options: ReadOptions) -> dict[str, list[Any]]:
     table = _table(source, options)
     return _with_class_names(table.whole(), table.arrow_schema)
+
+
+def is_by_split(data: object) -> TypeGuard[Mapping[str, object]]:
+    """Whether it is a mapping of splits, and not of columns."""
+    return isinstance(data, Mapping) and bool(data) and data.keys() <= {*SPLITS, *SPLIT_ALIASES}
 
 
 def has_labels(sources: Sequence[Path | Frame], split: str, options: ReadOptions) -> bool:

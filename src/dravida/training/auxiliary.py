@@ -57,7 +57,7 @@ def auxiliary_examples(request: FitRequest, name: str, scripts: list[str]) -> li
         wanted = regex.compile("|".join(rf"\p{{{script}}}" for script in scripts))
         examples = [example for example in examples if wanted.search(example.input)]
     kept = cleaned_like_target(request, examples)
-    request.also_learnt += without_held_out(examples, [request.data])
+    request.also_learnt.extend(without_held_out(examples, [request.data]))
     if not kept:
         raise DravidaError(f"The auxiliary corpus {name} has no usable rows.")
     request.note(

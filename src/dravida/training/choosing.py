@@ -41,6 +41,11 @@ def _with_model(recipes: list[Recipe], model: str) -> list[Recipe]:
 
 def chosen_recipes(recipe: str | Path | Recipe | None, model: str | None, task: str | None) -> list[Recipe]:
     """One recipe, or all those of a set. With no `task`, it is theirs."""
+    if not isinstance(recipe, str | Path | Recipe | None):
+        raise DravidaError(
+            f"`recipe=`, the second argument, takes a name and not a {type(recipe).__name__}. Texts and labels go in "
+            'one table, as in {"text": texts, "label": labels}, and held-out rows in `validation=`.'
+        )
     if recipe is None:
         recipes = [_recipe_for_model(model or _QUICK[task or "classify"], task or "classify")]
     else:

@@ -9,6 +9,7 @@ from dravida.models.pretrained import pretrained_config
 from dravida.models.torch_model import best_device, has_fast_bf16
 from dravida.training.families import characters, encoder
 from dravida.training.recipes import Recipe
+from dravida.training.settings import CharacterSettings, EncoderSettings
 
 _CHARACTERS_A_PIECE = 3
 # Shares of the bare matrix products' rate, over a whole run. Quicker products leave more of the time to the rest.
@@ -26,8 +27,7 @@ def _operations_a_second() -> float:
     return _EFFICIENCY[layer.dtype] * 2 * pieces.numel() * layer.shape[1] / min(times)
 
 
-def _encoder_operations(recipe: Recipe, data: Dataset) -> float:
-    settings = recipe.family_settings()
+def _encoder_operations(recipe: Recipe, settings: EncoderSettings, data: Dataset) -> float:
     try:
         config = pretrained_config(str(recipe.model), settings.layers)
         weights = 12 * config.num_hidden_layers * config.hidden_size**2
@@ -38,8 +38,7 @@ def _encoder_operations(recipe: Recipe, data: Dataset) -> float:
     return weights * pieces * (2 + epochs / 4 if settings.frozen else 6 * epochs)
 
 
-def _character_operations(recipe: Recipe, data: Dataset) -> float:
-    settings = recipe.family_settings()
+def _character_operations(recipe: Recipe, settings: CharacterSettings, data: Dataset) -> float:
     copies = 1 + settings.respell
     weights = settings.hidden_size * (5 * settings.embedding_size + 3 * settings.hidden_size)
     length = copies * sum(min(len(row.text), settings.max_characters) for row in data.train)
@@ -48,9 +47,10 @@ def _character_operations(recipe: Recipe, data: Dataset) -> float:
 
 
 def _operations(recipe: Recipe, data: Dataset) -> float:
-    if recipe.family == "characters":
-        return _character_operations(recipe, data)
-    return _encoder_operations(recipe, data) if recipe.family == "encoder" and recipe.model else 0
+    settings = recipe.family_settings()
+    if isinstance(settings, CharacterSettings):
+        return _character_operations(recipe, settings, data)
+    return _encoder_operations(recipe, settings, data) if isinstance(settings, EncoderSettings) and recipe.model else 0
 
 
 def expected_minutes(recipe: Recipe, data: Dataset) -> float:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 import numpy as np
@@ -25,6 +25,7 @@ from dravida.models.cleaning import cleaner
 from dravida.models.ensemble import Ensemble
 from dravida.models.folder import read_model, write_model
 from dravida.models.learnt import write_learnt
+from dravida.options import Options
 from dravida.processes import is_main_process, process_count, say
 from dravida.scratch import scratch_folder
 from dravida.text import plain
@@ -35,13 +36,15 @@ from dravida.version import __version__
 
 _WORTH_KEEPING_SECONDS = 20
 
+Settings = TypeVar("Settings", bound=Options, covariant=True)
 
-@dataclass
-class FitRequest:
+
+@dataclass(frozen=True)
+class FitRequest(Generic[Settings]):
     """What a family's `fit` is given. The examples have been through the recipe's text steps and sampling."""
 
     recipe: Recipe
-    settings: Any
+    settings: Settings
     data: Dataset
     odds: list[float] | None  # how likely a sampler should be to draw each training example
     seed: int

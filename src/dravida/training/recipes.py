@@ -52,8 +52,7 @@ class Recipe(TextOptions, kw_only=True, frozen=True):
         """The module with this family's `fit`."""
         return import_module(f"dravida.training.families.{self.family}")
 
-    def family_settings(self) -> Any:
-        """An instance of this family's class in `SETTINGS`."""
+    def family_settings(self) -> Options:
         return converted(SETTINGS[self.family], self.settings)
 
     def walk(self) -> list[Recipe]:

@@ -16,6 +16,7 @@ ClassWeights = Literal["none", "sqrt", "balanced"]
 Weighting = Annotated[ClassWeights, about("how much more a rare class counts")]
 Dropout = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Respellings = Annotated[CountOrZero, about("romanised and respelled copies of each text")]
+Patience = Annotated[CountOrZero, about("validations without a gain before stopping; 0 never stops early")]
 MaxLength = Annotated[int | None, about("in word pieces; by default the encoder's own limit")]
 Layers = Annotated[Count | None, about("keep only this many of the encoder's layers, from the bottom")]
 
@@ -55,7 +56,7 @@ class ClassicSettings(Options, kw_only=True, frozen=True):
 class NetworkSettings(Options, kw_only=True, frozen=True):
     class_weights: Weighting = "none"
     focal_gamma: Annotated[NonNegative, about("above 0, the loss is focal")] = 0.0
-    patience: Annotated[CountOrZero, about("validations without a gain before stopping; 0 never stops early")] = 2
+    patience: Patience = 2
     stop_at: Annotated[Share, about("the share of the schedule to run")] = 1.0
 
 
@@ -70,7 +71,7 @@ class RecurrentSettings(NetworkSettings, kw_only=True, frozen=True):
     min_count: Annotated[Count, about("rarer words train the unknown word's vector")] = 2
     vectors: Annotated[str | None, about("a fastText file, or train to learn them from the training text")] = None
     vector_text: Annotated[list[str], about("more corpora or files to learn vectors from")] = []
-    patience: CountOrZero = 3
+    patience: Patience = 3
 
 
 class CharacterSettings(NetworkSettings, kw_only=True, frozen=True):

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from statistics import median_high
-from typing import Any
+from typing import Annotated, Any
 
 from dravida.data.cells import cell_text
 from dravida.data.files.delimited import SEPARATORS, sample_rows
 from dravida.data.names import KNOWN_COLUMN_KEYS, SENTIMENT_SPELLINGS, column_key, is_number, label_key
 from dravida.data.table import MAX_COLUMNS, check_width
 from dravida.errors import DravidaError
+from dravida.options import about
 
 _MOST_TITLE_ROWS = 20
 _SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
@@ -25,12 +26,12 @@ Rows = Sequence[Sequence[Any]]
 class ReadOptions:
     """What the user has said about a file. Whatever is left unsaid is worked out."""
 
-    text_column: str | None = None
-    label_column: str | None = None
-    separator: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+    text_column: Annotated[str | None, about("a name, or a number from 1")] = None
+    label_column: Annotated[str | None, about("a name, or a number from 1")] = None
+    separator: Annotated[str | None, about("one character, 'tab', or 'none' for a text a line")] = None
+    header: Annotated[bool | None, about("the first row names the columns; --no_header says it is data")] = None
+    encoding: Annotated[str | None, about("for text that is neither UTF-8 nor UTF-16")] = None
+    sheet: Annotated[str | None, about("a workbook's sheet")] = None
 
 
 def _filled(row: Sequence[Any]) -> list[str]:

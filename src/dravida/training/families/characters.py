@@ -12,6 +12,7 @@ from dravida.text.respelling import romanize
 from dravida.training.distillation import with_respellings
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.neural.fitting import labelled_items, train_network
+from dravida.training.settings import CharacterSettings
 
 _DEFAULTS = {
     "learning_rate": 4e-3,
@@ -30,7 +31,7 @@ def default_epochs(example_count: int) -> int:
     return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 30)
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[CharacterSettings]) -> Fitted:
     if request.data.task != "classify":
         raise DravidaError('The character network classifies texts. To tag words, use `model="crf"`.')
     transformers.set_seed(request.seed)

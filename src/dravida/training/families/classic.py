@@ -44,7 +44,7 @@ def _platt_splits(targets: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.n
     return list(folds.split(targets, targets))
 
 
-def _fitted_estimator(request: FitRequest, features: Any, targets: np.ndarray) -> Any:
+def _fitted_estimator(request: FitRequest[ClassicSettings], features: Any, targets: np.ndarray) -> Any:
     settings = request.settings
     kind, defaults = _ESTIMATORS[settings.estimator]
     estimator = kind(**defaults | settings.parameters)
@@ -85,7 +85,7 @@ def _fitted_features(settings: ClassicSettings, texts: list[str], targets: np.nd
     return features, matrix
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[ClassicSettings]) -> Fitted:
     targets = request.targets(request.data.train)
     try:
         features, matrix = _fitted_features(request.settings, inputs_of(request.data.train), targets)

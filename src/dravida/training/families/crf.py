@@ -47,7 +47,7 @@ def _gazetteer(source: str | None, train: list[Example]) -> dict[str, str]:
     }
 
 
-def _identifier(request: FitRequest, train: list[Example]) -> Any:
+def _identifier(request: FitRequest[CrfSettings], train: list[Example]) -> Any:
     if request.settings.identifier:
         identifier = load(request.settings.identifier)
         if identifier.task != "tag":
@@ -61,7 +61,7 @@ def _identifier(request: FitRequest, train: list[Example]) -> Any:
     return identifier
 
 
-def _learnt_identifier(request: FitRequest, train: list[Example], spellings: Sequence[str] = ()) -> Any:
+def _learnt_identifier(request: FitRequest[CrfSettings], train: list[Example], spellings: Sequence[str] = ()) -> Any:
     sentences = [example.changed(label=example.languages, languages=None) for example in train if example.languages]
     data = replace(request.data, splits={"train": sentences}).with_unified_labels(spellings)
     return (
@@ -69,7 +69,9 @@ def _learnt_identifier(request: FitRequest, train: list[Example], spellings: Seq
     )
 
 
-def _training_languages(request: FitRequest, train: list[Example], identifier: Any) -> dict[int, list[str]]:
+def _training_languages(
+    request: FitRequest[CrfSettings], train: list[Example], identifier: Any
+) -> dict[int, list[str]]:
     """By each example's `id()`. An identifier that has learnt a sentence is far surer of it than of a new one."""
     languages: dict[int, list[str]] = {}
     folds = fold_numbers(train, _LANGUAGE_FOLDS, request.seed)
@@ -100,7 +102,7 @@ def _train(sequences: Any, settings: CrfSettings) -> Any:
             return tagger.info()
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[CrfSettings]) -> Fitted:
     settings, labels = request.settings, request.data.labels
     distinct = list({id(example): example for example in request.data.train}.values())
     kinds = FeatureSet(settings.structure, settings.subwords)

@@ -21,6 +21,7 @@ from dravida.training.neural.devices import encoder_defaults
 from dravida.training.neural.fitting import labelled_items, train_network
 from dravida.training.neural.packing import packed
 from dravida.training.neural.trimming import trimmed
+from dravida.training.settings import EncoderSettings
 
 _LEARNING_RATE, _LORA_LEARNING_RATE = 3e-5, 3e-4  # at 6e-5, XLM-R can collapse to the majority class
 _FEWEST_EXAMPLES_SEEN = 16_000
@@ -47,7 +48,7 @@ class _HeadOnCachedOutputs(nn.Module):
         return self.head(cached.to(input_ids.device, torch.float32), attention_mask)
 
 
-def _untrained(request: FitRequest) -> EncoderModel:
+def _untrained(request: FitRequest[EncoderSettings]) -> EncoderModel:
     settings, labels = request.settings, request.data.labels
     if not request.recipe.model:
         raise DravidaError("An encoder recipe needs a model: pass `model=` with a Hub id or a folder.")
@@ -70,7 +71,7 @@ def _freeze_bottom(transformer: Any, count: int) -> None:
         module.requires_grad_(False)
 
 
-def _auxiliary_items(request: FitRequest, model: EncoderModel) -> list[Item]:
+def _auxiliary_items(request: FitRequest[EncoderSettings], model: EncoderModel) -> list[Item]:
     items = []
     for name in request.settings.auxiliary:
         corpus = labelled_items(request, model, auxiliary_examples(request, name, request.settings.auxiliary_scripts))
@@ -85,7 +86,7 @@ def default_epochs(example_count: int) -> int:
     return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 10)
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[EncoderSettings]) -> Fitted:
     transformers.set_seed(request.seed)
     settings = request.settings
     model = _untrained(request)

@@ -97,7 +97,7 @@ def build(
     return ensemble_of(members, **rule)
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[EnsembleSettings]) -> Fitted:
     fitted = [request.fits.fit(member, request.data, request.seed) for member in request.recipe.members]
     members = [member.model for member in fitted]
     validation = [

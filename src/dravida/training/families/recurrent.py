@@ -17,6 +17,7 @@ from dravida.training.auxiliary import cleaned_like_target, unlabelled_texts
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.neural.fitting import labelled_items, train_network
 from dravida.training.neural.vectors import embedding_rows, read_vectors, train_vectors
+from dravida.training.settings import RecurrentSettings
 
 _DEFAULTS = {"lr_scheduler_type": "constant", "learning_rate": 1e-3, "max_grad_norm": 5.0}
 _RANDOM_DEVIATION = 0.1
@@ -27,15 +28,15 @@ def _words(example: Example) -> list[str]:
     return list(map(vocabulary_form, words))
 
 
-def _vectors(request: FitRequest, sentences: list[list[str]]) -> Any:
+def _vectors(request: FitRequest[RecurrentSettings], sentences: list[list[str]]) -> Any:
     if request.settings.vectors != "train":
-        return read_vectors(Path(request.settings.vectors))
+        return read_vectors(Path(str(request.settings.vectors)))
     texts = [example for name in request.settings.vector_text for example in unlabelled_texts(name, [])]
     more = list(map(_words, cleaned_like_target(request, texts)))
     return train_vectors(sentences + more, request.settings.embedding_size, request.seed)
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[RecurrentSettings]) -> Fitted:
     transformers.set_seed(request.seed)
     settings, is_tagger = request.settings, request.data.task == "tag"
     if settings.attention if is_tagger else settings.crf:

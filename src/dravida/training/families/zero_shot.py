@@ -26,7 +26,7 @@ def untrained(name: str, labels: list[str], settings: ZeroShotSettings) -> ZeroS
     return model
 
 
-def fit(request: FitRequest) -> Fitted:
+def fit(request: FitRequest[ZeroShotSettings]) -> Fitted:
     if not request.recipe.model:
         raise DravidaError("A zero-shot recipe needs an NLI model: pass `model=`.")
     return Fitted(untrained(request.recipe.model, request.data.labels, request.settings), request.recipe)
