@@ -36,9 +36,9 @@ _FLAGS = {"validation": "validation_file"}  # where a parameter's flag has anoth
 
 class _ToTerminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm
-
-        tqdm.write(as_flags(record.getMessage(), _FLAGS), sys.stderr)  # above any bar
+        # Above any bar. There is none until tqdm is imported, which would take a tenth of a short command's time.
+        write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
+        write(as_flags(record.getMessage(), _FLAGS), file=sys.stderr)
         sys.stderr.flush()
 
 

@@ -1,23 +1,42 @@
 """What to know about a dataset before training on it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import combinations
 from typing import Any
+
+import numpy as np
 
 from dravida.data.examples import Dataset, Example, labels_of
 from dravida.text.scripts import scripts
 
 
+def _script_counts(texts: list[str]) -> dict[str, int]:
+    """How many texts have each mix of scripts. Each distinct character is looked up once."""
+    codes = np.frombuffer("\n".join([*texts, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
+    flags, letters = np.zeros(0x110000, np.uint8), dict[str, str]()
+    flags[codes] = 1
+    for code in np.flatnonzero(flags).tolist():
+        flags[code] = 0
+        for name in scripts(chr(code)):
+            letters.setdefault(name, chr(code))
+            flags[code] = 1 << list(letters).index(name)
+    starts = np.cumsum([0, *(len(text) + 1 for text in texts)])[:-1]
+    counts = {}
+    for mix, count in Counter(np.bitwise_or.reduceat(flags[codes], starts).tolist()).most_common():
+        sample = "".join(letter for bit, letter in enumerate(letters.values()) if mix >> bit & 1)
+        counts[" + ".join(scripts(sample)) or "no letters"] = count
+    return counts
+
+
 def _split_facts(examples: list[Example], fingerprints: list[int]) -> dict[str, Any]:
-    labellings = defaultdict(set)
-    for example, fingerprint in zip(examples, fingerprints):
-        labellings[fingerprint].add(tuple(example.labels))
+    labellings = set(zip(fingerprints, (tuple(example.labels) for example in examples)))
+    variants = Counter(fingerprint for fingerprint, _ in labellings)
     return {
         "rows": len(examples),
         "labels": dict(Counter(labels_of(examples)).most_common()),
-        "scripts": dict(Counter(" + ".join(scripts(row.text)) or "no letters" for row in examples).most_common()),
-        "duplicates": len(examples) - len(labellings),
-        "conflicting": sum(len(labels) > 1 for labels in labellings.values()),
+        "scripts": _script_counts([example.text for example in examples]),
+        "duplicates": len(examples) - len(variants),
+        "conflicting": sum(count > 1 for count in variants.values()),
     }
 
 

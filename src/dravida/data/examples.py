@@ -140,4 +140,6 @@ class Dataset:
         """Each class under one spelling: that of `known`, else the commonest in training."""
         training = label_spellings(labels_of(self.splits.get("train", [])), known)
         spellings = label_spellings(labels_of(chain(*self.splits.values())), [*known, *training.values()])
+        if all(label == spelling for label, spelling in spellings.items()):
+            return self
         return self.mapped(lambda example: example.changed(label=each(spellings.__getitem__, example.label)))
