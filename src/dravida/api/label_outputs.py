@@ -10,11 +10,11 @@ import numpy as np
 from dravida.api.labelling import Labelling, free_name
 from dravida.api.word_tables import WordLabelling
 from dravida.data.cells import python_cells
+from dravida.data.examples import comparable
 from dravida.data.files.text import naming_file_in
 from dravida.data.names import named
 from dravida.data.table import Batch
 from dravida.errors import DravidaError
-from dravida.text.normalization import normalize
 
 
 class Output(NamedTuple):
@@ -105,7 +105,7 @@ def least_sure(output: Output, count: int) -> Output:
             for row in np.argsort(scores, kind="stable").tolist():
                 if not scores[row] < bar or len(kept) == limit:
                     break
-                text = normalize(str(python_cells(batch[output.text][row : row + 1])[0])).casefold()
+                text = comparable(str(python_cells(batch[output.text][row : row + 1])[0]))
                 if text not in kept:
                     kept[text] = scores[row], [python_cells(batch[name][row : row + 1])[0] for name in output.columns]
             kept = dict(sorted(kept.items(), key=lambda item: item[1][0])[:count])

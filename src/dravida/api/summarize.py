@@ -18,7 +18,6 @@ from dravida.data.frames import Frame, from_frame
 from dravida.data.names import label_spellings, named
 from dravida.data.table import Table
 from dravida.errors import DravidaError, unknown
-from dravida.processes import say
 from dravida.summary.dates import PERIODS, Period, are_dates, dates_of, fitting_period, period_name
 from dravida.summary.results import Group, Share, Summary
 from dravida.summary.words import examples_of, marking_words
@@ -120,7 +119,7 @@ def _summary(table: Table, by: str | None, per: Period | None, day_first: bool |
     others = {name: cells for name, cells in sample.items() if name not in (label, by) and choose.may_be_text(cells)}
     with suppress(DravidaError):  # counts need no texts
         text = text or choose.text_column(others)
-    say(str(replace(table.reading, text_column=text, label_column=label)))
+    table.took(text, label)
 
     labels = _labels(list(column(label)), label)
     counts = Counter(filter(None, labels))

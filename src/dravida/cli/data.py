@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from dravida.cli.options import add_output_dir, add_publicity, add_reading, read_options
+from dravida.cli.options import add_output_dir, add_publicity, add_reading, collecting_rarely, read_options
 from dravida.data.audit import audit
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import SPLITS, Dataset
@@ -58,6 +58,7 @@ def _print_audit(facts: dict[str, Any]) -> None:
 _COUNTS = {"rows": "rows", "duplicates": "duplicates", "conflicting": "texts with conflicting labels"}
 
 
+@collecting_rarely()
 def _check(arguments: Namespace) -> None:
     files = {split: path for split in SPLITS if (path := getattr(arguments, f"{split}_file"))}
     if len(arguments.sources) > 1 or any(Path(name).is_file() or Path(name).suffix for name in arguments.sources):

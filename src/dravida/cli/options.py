@@ -1,5 +1,6 @@
 """Flags and inputs that several commands share."""
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -56,3 +57,14 @@ def input_file(name: str) -> Iterator[Path]:
 
     with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as stream, copied(stream) as path:
         yield path
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Rows make no reference cycles, and looking for them among millions of cells would take a third of the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

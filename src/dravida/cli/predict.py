@@ -1,6 +1,5 @@
 """`dravida predict`."""
 
-import gc
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -8,21 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dravida.api.label_files import STANDARD_INPUT, label_files
-from dravida.cli.options import add_model, add_reading, read_options
+from dravida.cli.options import add_model, add_reading, collecting_rarely, read_options
 from dravida.models.loading import load
 
 
 @contextmanager
-def _tuned_for_streaming() -> Iterator[None]:
-    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
-    # Rows make no reference cycles, and looking for them among millions of cells would take a third of the time.
-    gc.set_threshold(1_000_000)
-    # The scoring threads need the interpreter for moments only, and should not wait 5 ms for each.
+def _switching_threads_quickly() -> Iterator[None]:
+    """The scoring threads need the interpreter for moments only, and should not wait 5 ms for each."""
+    interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0003)
     try:
         yield
     finally:
-        gc.set_threshold(*thresholds)
         sys.setswitchinterval(interval)
 
 
@@ -46,7 +42,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     arguments = parser.parse_intermixed_args(argv)
     # In `--also offensive a.csv`, the file is no model.
     files = arguments.files + [name for name in arguments.also if Path(name).is_file()]
-    with _tuned_for_streaming():
+    with collecting_rarely(), _switching_threads_quickly():
         label_files(
             [
                 load(arguments.model, revision=arguments.revision),

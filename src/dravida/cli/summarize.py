@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from dravida.api.summarize import summarize
-from dravida.cli.options import add_reading, input_file, read_options
+from dravida.cli.options import add_reading, collecting_rarely, input_file, read_options
 from dravida.processes import say
 from dravida.summary.dates import PERIODS
 
@@ -21,7 +21,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print a record for each group and label")
     add_reading(parser)
     arguments = parser.parse_args(argv)
-    with input_file(arguments.file) as path:
+    with input_file(arguments.file) as path, collecting_rarely():
         reading = read_options(arguments)
         summary = summarize(path, arguments.by, per=arguments.per, day_first=arguments.day_first, reading=reading)
     print(json.dumps(summary.table(), ensure_ascii=False) if arguments.json else summary, flush=True)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from dravida.data.cells import cell_list, cell_text, is_nested
-from dravida.data.names import column_key, is_number, label_key, named, own_key
+from dravida.data.names import SENTIMENT_SPELLINGS, column_key, is_number, label_key, named, own_key
 from dravida.errors import DravidaError, unknown
 from dravida.processes import warn
 
@@ -160,6 +160,8 @@ def label_column(columns: Columns, text: str, name: str | None = None) -> str:
             likely.append(column)
     # One value for every row, such as a project's number, is a label only if nothing else can be.
     likely = [column for column in likely if len(set(_values(others[column]))) > 1] or likely * (len(others) == 1)
+    spellings = SENTIMENT_SPELLINGS.keys()
+    likely = [column for column in likely if set(map(label_key, set(_values(others[column])))) <= spellings] or likely
     if len(likely) != 1:
         raise _unclear("label", list(others))
     return likely[0]

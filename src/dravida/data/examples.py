@@ -23,6 +23,11 @@ LOCAL_FILE = "a local file"
 IN_MEMORY = "a table in memory"
 
 
+def comparable(text: str) -> str:
+    """The same for texts that differ only in case, spacing or Unicode spelling."""
+    return normalize(text).casefold()
+
+
 class Example(msgspec.Struct, gc=False):
     """A text and its label, or a sentence's words and their tags."""
 
@@ -41,7 +46,7 @@ class Example(msgspec.Struct, gc=False):
 
     def fingerprint(self) -> int:
         """The same for texts that differ only in case, spacing or Unicode spelling."""
-        return int.from_bytes(hashlib.blake2b(normalize(self.text).casefold().encode(), digest_size=7).digest())
+        return int.from_bytes(hashlib.blake2b(comparable(self.text).encode(), digest_size=7).digest())
 
     def changed(self, **fields: Any) -> Example:
         return msgspec.structs.replace(self, **fields)
@@ -53,7 +58,10 @@ def inputs_of(examples: Iterable[Example]) -> list[Any]:
 
 def labels_of(examples: Iterable[Example]) -> list[str]:
     """Every label, or every tag, end to end."""
-    return list(chain.from_iterable(example.labels for example in examples))
+    labels = [example.label for example in examples]
+    if set(map(type, labels)) == {str}:
+        return labels
+    return list(chain.from_iterable([label] if isinstance(label, str) else label for label in labels))
 
 
 def fingerprints_of(examples: Iterable[Example]) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from dravida.data import columns as choose
 from dravida.data.cells import cell_list, cell_text
@@ -11,7 +10,6 @@ from dravida.data.files.layout import ReadOptions
 from dravida.data.names import label_key
 from dravida.data.table import RowNumbers, Table
 from dravida.errors import DravidaError
-from dravida.processes import say
 from dravida.text.limits import MAX_CHARACTERS
 
 
@@ -59,7 +57,7 @@ def labelled_texts(
     text = choose.text_column(columns, options.text_column)
     label = choose.label_column(columns, text, options.label_column)
     if table:
-        say(str(replace(table.reading, text_column=text, label_column=label)))
+        table.took(text, label)
     numbers = (table.row_numbers if table else RowNumbers()).of_first(len(columns[text]))
     texts = choose.texts_of(columns[text], text)
     return list(zip(numbers, map(Example, texts, map(_one_label, columns[label], numbers), choose.row_ids(columns))))

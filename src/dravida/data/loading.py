@@ -14,7 +14,7 @@ from dravida.data.files.tables import Table, naming_file, read_table
 from dravida.data.frames import Frame, from_frame
 from dravida.data.labelled import labelled_texts, listed, usable
 from dravida.data.names import named
-from dravida.data.tagged import Numbered, read_tagged, tagged_sentences
+from dravida.data.tagged import Numbered, is_tagged_table, read_tagged, tagged_sentences
 from dravida.errors import DravidaError, first_line, unknown
 
 NamedTables = dict[str, dict[str, list[Any]]]
@@ -56,27 +56,31 @@ def has_labels(sources: Sequence[Path | Frame], split: str, options: ReadOptions
     )
 
 
-def _numbered(task: str, source: Path | Frame, options: ReadOptions) -> Numbered:
-    if task == "tag" and isinstance(source, Path):
-        return read_tagged(source, options)
+def _numbered(task: str, source: Path | Frame, options: ReadOptions) -> tuple[Numbered, str | None]:
+    """The rows, and the name that the table's header gives to the labels."""
+    if task == "tag" and isinstance(source, Path) and not is_tagged_table(source, options):
+        return read_tagged(source, options), None
     table = _table(source, options)
     columns = _with_class_names(table.whole(), table.arrow_schema)
     with naming_file(source) if isinstance(source, Path) else nullcontext():
-        return _converter(task)(columns, options, table)
+        rows = _converter(task)(columns, options, table)
+    return rows, None if table.reading.header_row == 0 else table.reading.label_column
 
 
 def from_tables(task: str, splits: Mapping[str, Sequence[Path | Frame]], options: ReadOptions) -> Dataset:
     """From the user's files or tables in memory, any number for each split."""
     rows: dict[str, Numbered] = {}
+    header: tuple[str, str] | None = None
     for split, sources in splits.items():
         rows[split] = []
         for position, source in enumerate(sources, 1):
-            numbered = _numbered(task, source, options)
+            numbered, label_name = _numbered(task, source, options)
+            header = header or (("id", label_name) if label_name else None)
             if len(sources) > 1:  # each has its own ids
                 numbered = [(number, row.changed(id=f"{position}/{row.id}")) for number, row in numbered]
             rows[split] += numbered
     are_files = all(isinstance(source, Path) for sources in splits.values() for source in sources)
-    return _assemble(task, rows, Source(LOCAL_FILE if are_files else IN_MEMORY))
+    return _assemble(task, rows, Source(LOCAL_FILE if are_files else IN_MEMORY, header=header))
 
 
 def from_files(task: str, files: Mapping[str, Path], options: ReadOptions) -> Dataset:

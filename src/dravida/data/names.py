@@ -69,8 +69,9 @@ def is_number(text: str) -> bool:
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case, spacing, Unicode spelling or a trailing `.0` are one label."""
+    """Labels that differ only in case, spacing, Unicode spelling, a full stop or a trailing `.0` are one label."""
     label = re.sub(r"^(-?\d+)[.,]0$", r"\1", normalize(label).casefold())
+    label = re.sub(r"(?<=[^\W\d_]{3})\.$", "", label)
     return re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])|\s+", "_", label)
 
 

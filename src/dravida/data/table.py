@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from dravida.data.cells import Cells, cell_text, python_cells
 from dravida.errors import DravidaError
+from dravida.processes import say
 
 if TYPE_CHECKING:
     import pyarrow
@@ -69,6 +70,11 @@ class Table:
     arrow_schema: pyarrow.Schema | None = None
     reading: Reading = field(default_factory=Reading)
     is_live: bool = False  # still being typed or piped, so nobody may read ahead
+
+    def took(self, text_column: str | None, label_column: str | None) -> None:
+        """Note the columns that were chosen, and tell the user all that was read."""
+        self.reading = replace(self.reading, text_column=text_column, label_column=label_column)
+        say(str(self.reading))
 
     def whole(self, most_rows: int = sys.maxsize) -> dict[str, list[Any]]:
         columns: dict[str, list[Any]] = {name: [] for name in self.columns}

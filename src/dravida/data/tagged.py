@@ -62,14 +62,19 @@ def table_of_sentences(numbered: Numbered) -> Table:
     return table_of({"id": [row.id for row in sentences], "words": [row.input for row in sentences]} | tags)
 
 
+def is_tagged_table(path: Path, options: ReadOptions) -> bool:
+    """Whether a file of tagged sentences has named columns, and is not lines of text."""
+    sample = _sample(path, options)
+    return sample is None or (not _is_conll(path) and not tag_joiner(sample) and _is_table(sample, path))
+
+
 def read_tagged(path: Path, options: ReadOptions, need_tags: bool = True) -> Numbered:
     """Sentences, each with the row or line that it starts on."""
-    sample = _sample(path, options)
-    joiner = tag_joiner(sample) if sample and not _is_conll(path) else None
     with naming_file(path):
-        if sample is None or not (_is_conll(path) or joiner or not _is_table(sample, path)):
+        if is_tagged_table(path, options):
             table = read_table(path, options)
             return tagged_sentences(table.whole(), options, table, need_tags)
+        joiner = None if _is_conll(path) else tag_joiner(_sample(path, options) or [])
         with open_text(path, options.encoding) as file:
             lines = [line.rstrip("\r\n") for line in lines_of(file)]
         columns, sentences, numbers = joined_words(lines, joiner) if joiner else conll_words(lines, need_tags)
@@ -162,7 +167,7 @@ def tagged_sentences(
     """From a row a word or a row a sentence. Given the columns' `table`, it tells the user what was read."""
     roles = word, tag, language = _roles(columns, options, need_tags)
     if table and need_tags:
-        say(str(replace(table.reading, text_column=word, label_column=tag)))
+        table.took(word, tag)
     numbers = (table.row_numbers if table else RowNumbers()).of_first(len(columns[word]))
     if has_a_row_a_word(columns[tag or word]):
         if not has_a_row_a_word(columns[word]):

@@ -57,8 +57,12 @@ def _operations() -> list[Callable[[str], str]]:
 def normalize(text: str) -> str:
     """One spelling for text that looks the same, with emoji set apart. Case and vowel signs stay."""
     # Most texts have no emoji and nothing invisible, and then only NFKC and the spaces matter: five times as quick.
-    if not _SPECIAL.search(text) and unicodedata.is_normalized("NFKC", text):
-        return " ".join(text.split())
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split()) if "  " in text else text.strip()
+    if not _SPECIAL.search(text):
+        folded = unicodedata.normalize("NFKC", text)
+        if folded == text or not _SPECIAL.search(folded):
+            return " ".join(folded.split())
     for operation in _operations():
         text = operation(text)
     return text

@@ -17,7 +17,7 @@ from dravida.data.files.rows import Grid
 from dravida.data.table import Batch
 
 BLOCK_BYTES = 4 << 20
-_QUOTE, _NEWLINE = b'"\n'
+_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
 _NO_SEPARATOR = "\x1f"
 
 
@@ -35,10 +35,10 @@ def _row_ends(block: bytes, dialect: Dialect) -> np.ndarray | None:
     beside = np.concatenate([data[opening[opening > 0] - 1], data[closing + 1]])
     if not np.isin(beside, list(b'"\r\n' + dialect.separator.encode())).all():
         return None
-    joined = np.unique(np.searchsorted(ends, breaks[~is_outside]))
-    joined = joined[joined < len(ends)]
+    breaks = np.append(breaks, np.flatnonzero(data == _RETURN)) if _RETURN in block else breaks
+    joined = np.unique(np.searchsorted(ends, breaks[np.searchsorted(quotes, breaks) % 2 == 1], side="right"))
     for start, end in zip(np.append(0, ends)[joined].tolist(), ends[joined].tolist()):
-        if dialect.are_rows(block[start : end - 1].decode(errors="replace").split("\n")):
+        if dialect.are_rows([line.decode(errors="replace") for line in block[start:end].splitlines()]):
             return None
     return ends
 

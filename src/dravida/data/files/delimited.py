@@ -67,10 +67,7 @@ class Dialect:
                 continue
             spanned = [line]
             try:
-                # After ", " a quote opens a cell only in files that put a space after every separator.
-                is_spaced = line.count(separator) >= self.width > 1 and f'{separator} "' in line
-                source = _recording(spanned, lines)
-                row = next(csv.reader(source, delimiter=separator, strict=True, skipinitialspace=is_spaced))
+                row = next(csv.reader(_recording(spanned, lines), delimiter=separator, strict=True))
             except csv.Error as error:
                 raise DravidaError(f"Row {number} has a stray quotation mark ({error}). {_QUOTING_ADVICE}") from error
             if len(spanned) > 1 and self.are_rows(spanned):

@@ -14,7 +14,7 @@ MAX_UNPACKED_BYTES = 400 << 20
 _MAX_CELLS = 20_000_000
 _MAX_BLANK_CELLS = 5_000_000
 _CHUNK_BYTES = 4 << 20
-_FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
+_FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)?r=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>(?!</)""")
 
 
 def _chunks(part: IO[bytes]) -> Iterator[bytes]:
