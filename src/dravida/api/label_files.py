@@ -59,7 +59,8 @@ def _table(name: FileName, options: ReadOptions, tags: bool, output: Path | None
             return table
         path = closing.enter_context(copied(feed or stream))
         if not path.stat().st_size:
-            return table_of({"text": []})  # as from a `grep` that found nothing
+            # As from a `grep` that found nothing.
+            return replace(table_of({"text": []}), reading=Reading(path.name, "empty"))
     keep_nesting = output is None or output.suffix.lower() in (".jsonl", ".parquet")
     return (sentence_table if tags else read_table)(path, options, keep_nesting)
 

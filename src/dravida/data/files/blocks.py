@@ -25,18 +25,22 @@ def _row_ends(block: bytes, dialect: Dialect) -> np.ndarray | None:
     """The offset after each whole row, or None if the quotes need a closer look."""
     data = np.frombuffer(block, np.uint8)
     breaks = np.flatnonzero(data == _NEWLINE)
-    if dialect.separator is None or _QUOTE not in block:
-        return breaks + 1
-    quotes = np.flatnonzero(data == _QUOTE)
+    quotes = np.flatnonzero(data == _QUOTE) if dialect.separator else breaks[:0]
     is_outside = np.searchsorted(quotes, breaks) % 2 == 0
-    ends = breaks[is_outside] + 1
+    ends, inner_breaks = breaks[is_outside] + 1, breaks[~is_outside]
+    if _RETURN in block:
+        returns = np.flatnonzero(data[:-1] == _RETURN)
+        returns = returns[data[returns + 1] != _NEWLINE]
+        if (np.searchsorted(quotes, returns) % 2 == 0).any():
+            return None  # a line that ends in a bare carriage return
+        inner_breaks = np.append(inner_breaks, returns)
     quotes = quotes[quotes < ends.max(initial=0)]
     opening, closing = quotes[::2], quotes[1::2]
     beside = np.concatenate([data[opening[opening > 0] - 1], data[closing + 1]])
-    if not np.isin(beside, list(b'"\r\n' + dialect.separator.encode())).all():
+    if not np.isin(beside, list(b'"\r\n' + (dialect.separator or "").encode())).all():
         return None
-    breaks = np.append(breaks, np.flatnonzero(data == _RETURN)) if _RETURN in block else breaks
-    joined = np.unique(np.searchsorted(ends, breaks[np.searchsorted(quotes, breaks) % 2 == 1], side="right"))
+    joined = np.unique(np.searchsorted(ends, inner_breaks, side="right"))
+    joined = joined[joined < len(ends)]
     for start, end in zip(np.append(0, ends)[joined].tolist(), ends[joined].tolist()):
         if dialect.are_rows([line.decode(errors="replace") for line in block[start:end].splitlines()]):
             return None
@@ -71,8 +75,8 @@ def well_formed_batches(file: BinaryIO, dialect: Dialect, grid: Grid) -> Iterato
             table = _parsed(memoryview(block)[start : ends[-1]], dialect, grid.columns)
         except pyarrow.ArrowInvalid:
             break
-        if table.num_rows != len(ends) - titles or b"\r" in block[:start].replace(b"\r\n", b""):
-            break  # blank rows, or lines that end in a bare carriage return
+        if table.num_rows != len(ends) - titles:
+            break  # blank rows
         position, grid.rows_read = position + int(ends[-1]), grid.rows_read + len(ends)
         (batch,) = table.combine_chunks().to_batches()
         yield dict(zip(grid.columns, batch.columns))
