@@ -41,8 +41,8 @@ def card_faults(text):
 @dataclass
 class Repository:
     private: bool
-    gated: bool = False
     commits: dict = field(default_factory=lambda: {"0" * 40: {}})
+    gated: bool = False
 
     @property
     def head(self):

@@ -136,6 +136,7 @@ def test_other_peoples_classifiers_load_and_headless_ones_do_not(zoo, tmp_path):
     weights = load_file("beheaded/model.safetensors")
     save_file({name: weights[name].clone() for name in weights if "classifier" not in name}, "beheaded/cut")
     (tmp_path / "beheaded/cut").replace("beheaded/model.safetensors")
+    (tmp_path / "beheaded/checksums.json").unlink()
     with pytest.raises(DravidaError, match="lacks trained weights"):
         dravida.load("beheaded")
 

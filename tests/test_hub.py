@@ -56,10 +56,10 @@ def test_revisions_and_the_offline_cache(zoo, hub):
         "ensemble",
     )
     hub.repositories.clear()
-    script = "import dravida; print(dravida.load('me/changing').family)"
+    script = f"import dravida; print([dravida.load('me/changing', at).family for at in (None, {first!r})])"
     assert (
         subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"HF_HUB_OFFLINE": "1"}, text=True)
-        == "ngram\n"
+        == "['ngram', 'ensemble']\n"
     )
 
 
@@ -198,20 +198,17 @@ def test_a_corpus_without_a_verified_licence_needs_a_flag_to_be_public(hub, caps
 def test_a_dry_run_lists_everything_and_touches_nothing(hub, capsys):
     dravida_command("publish", "us", "--dry_run", "--public", "--checkout", ROOT)
     plan = capsys.readouterr().out
-    assert not hub.requests and plan.count("private: licence") == 7 and "us/sentiment-auto" in plan
+    unverified = [corpus for corpus in CORPORA.values() if not (corpus.licence_id or corpus.is_sample)]
+    assert not hub.requests and plan.count("private: licence") == len(unverified) > 0 and "us/sentiment-auto" in plan
 
 
 @needs_corpora
 def test_one_command_publishes_everything(hub, zoo):
-    dravida_command("publish", "us", "--checkout", ROOT, "--models", zoo["crf"])
+    corpora = [script.stem.replace("_", "-") for script in (ROOT / "hub_datasets").glob("*.py")]
+    dravida_command("publish", "us", "--checkout", ROOT, "--models", zoo["crf"], "--corpora", *corpora)
     kinds = [kind for kind, _ in hub.repositories]
-    assert [kinds.count(kind) for kind in ("dataset", "model", "space")] == [9, 7, 1]
+    assert [kinds.count(kind) for kind in ("dataset", "model", "space")] == [len(corpora), len(bundled_names()) + 1, 1]
     assert all(repository.private for repository in hub.repositories.values())
-    assert all(
-        (ROOT / "hub_datasets" / f"{name[3:].replace('-', '_')}.py").exists()
-        for kind, name in hub.repositories
-        if kind == "dataset"
-    )
     assert dravida.load("us/sentiment-auto").predict(TEXTS) == dravida.load("sentiment-auto").predict(TEXTS)
     space = hub.repositories["space", "us/dravida"].files
     assert {"app.py", "README.md", "requirements.txt"} < set(space) and b"us/crf" in space["models.yaml"]

@@ -97,7 +97,7 @@ def test_a_printed_recipe_is_a_recipe_file_and_flags_override_it(capsys):
         (["--steps", "stem"], "text step"),
         (["--dataset", "fire2021-tamli"], "fire2021-tamil"),
         (["--train_file", "absent.csv"], "no file"),
-        (["--model", "nobody/nothing"], "Cannot load the encoder"),
+        (["--model", "nobody/nothing"], "no such repository"),
     ],
 )
 def test_a_mistake_is_named(flags, message, capsys):

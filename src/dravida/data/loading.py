@@ -112,12 +112,13 @@ def dataset_tables(name: str) -> NamedTables:
     if Path(name).is_file():
         raise DravidaError(f"{name} is a file. Pass it as `train_file=`.")
     import datasets
+    from httpx2 import TransportError
 
     try:
         # By files, because load_dataset(folder) goes on serving cached rows after they are rewritten.
         files = {split: str(path) for split, path in built.items()}
         loaded = datasets.load_dataset("parquet", data_files=files) if "train" in built else datasets.load_dataset(name)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError, TransportError) as error:
         raise DravidaError(f"Cannot load the dataset {name}: {first_line(error)}") from error
     return {
         SPLIT_ALIASES.get(split, str(split)): _with_class_names(rows.to_dict(), rows.features.arrow_schema)
