@@ -75,6 +75,11 @@ def test_python_and_the_command_line_give_one_result():
     assert dravida.evaluate("python", "sample").metrics["weighted_f1"] == run.metrics["test"]["weighted_f1"]
 
 
+def test_a_run_is_not_taken_for_a_model_to_label_with():
+    with pytest.raises(DravidaError, match=r"`\.model`"):
+        dravida.label(dravida.train("sample"), frame())
+
+
 def test_options_may_be_numpys_numbers():
     run = dravida.train(frame(), "word-tfidf", seed=np.int64(1), parameters={"C": np.float64(0.5)})
     assert run.model.estimator.C == 0.5

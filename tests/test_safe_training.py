@@ -1,5 +1,6 @@
 """Under default settings a run leaks nothing, loses nothing, and shows no learnt row as held out."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -48,10 +49,13 @@ def test_someone_elses_partial_folder_keeps_its_files(zoo):
     assert [path.name for path in Path("out.partial").rglob("*")] == ["fit-notes", "thesis.txt"]
 
 
-def test_every_training_file_is_learnt():
+def test_every_training_file_is_learnt(capsys):
     files = [write_sample(Path(f"{split}.tsv"), split) for split in ("train", "validation", "test")]
     dravida_command(*TRAIN, "--train_file", files[0], "--train_file", *files[1:], "--refit", "--output_dir", "out")
     assert dravida.load("out").provenance.training_examples == sum(map(len, sample().splits.values()))
+    capsys.readouterr()
+    dravida_command("data", "check", "--train_file", files[0], "--train_file", *files[1:], "--json")
+    assert json.loads(capsys.readouterr().out)["splits"]["train"]["rows"] == sum(map(len, sample().splits.values()))
 
 
 @pytest.fixture

@@ -27,7 +27,9 @@ def _by_prefix(models: Models) -> dict[str, Model]:
     if isinstance(models, Mapping):
         named = list(models.items())
     else:
-        listed = [models] if isinstance(models, (Model, str, os.PathLike)) else models
+        listed = [models] if isinstance(models, str) or not isinstance(models, Sequence) else models
+        if not all(isinstance(model, (Model, str, os.PathLike)) for model in listed):
+            raise DravidaError("Pass a model, or its name or folder. What `train` gives has its model as `.model`.")
         named = [("model" if isinstance(model, Model) else Path(model).resolve().name, model) for model in listed]
     if not named:
         raise DravidaError("Name at least one model.")

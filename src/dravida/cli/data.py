@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from dravida.cli.options import add_output_dir, add_publicity, add_reading, coll
 from dravida.data.audit import audit
 from dravida.data.corpora import CORPORA
 from dravida.data.examples import SPLITS, Dataset
-from dravida.data.loading import from_files, from_name
+from dravida.data.loading import from_name, from_tables
 from dravida.data.raters import file_agreement
 from dravida.data.tagged import looks_tagged
 from dravida.errors import DravidaError
@@ -21,11 +22,11 @@ def _list(arguments: Namespace) -> None:
     print(text_table([["dataset", "task", "metric", "licence"], *rows]))
 
 
-def _dataset(arguments: Namespace, files: dict[str, Path]) -> Dataset:
+def _dataset(arguments: Namespace, files: dict[str, list[Path]]) -> Dataset:
     options = read_options(arguments)
     if files:
-        return from_files(
-            arguments.task or ("tag" if looks_tagged(next(iter(files.values())), options) else "classify"),
+        return from_tables(
+            arguments.task or ("tag" if looks_tagged(next(iter(files.values()))[0], options) else "classify"),
             files,
             options,
         )
@@ -33,9 +34,9 @@ def _dataset(arguments: Namespace, files: dict[str, Path]) -> Dataset:
     return from_name(arguments.task or (CORPORA[name].task if name in CORPORA else "classify"), name, options)
 
 
-def _agreement(arguments: Namespace, files: dict[str, Path]) -> tuple[dict[str, Any] | None, bool]:
+def _agreement(arguments: Namespace, files: dict[str, list[Path]]) -> tuple[dict[str, Any] | None, bool]:
     """The raters' agreement, if a single file has several; and whether that file also holds texts."""
-    path, *others = files.values()
+    path, *others = chain(*files.values())
     if others or arguments.task == "tag" or looks_tagged(path, read_options(arguments)):
         return None, True
     return file_agreement(path, read_options(arguments))
@@ -60,9 +61,9 @@ _COUNTS = {"rows": "rows", "duplicates": "duplicates", "conflicting": "texts wit
 
 @collecting_rarely()
 def _check(arguments: Namespace) -> None:
-    files = {split: path for split in SPLITS if (path := getattr(arguments, f"{split}_file"))}
+    files = {split: paths for split in SPLITS if (paths := getattr(arguments, f"{split}_file"))}
     if len(arguments.sources) > 1 or any(Path(name).is_file() or Path(name).suffix for name in arguments.sources):
-        files |= {name if len(arguments.sources) > 1 else "train": Path(name) for name in arguments.sources}
+        files |= {name if len(arguments.sources) > 1 else "train": [Path(name)] for name in arguments.sources}
     if not (files or arguments.sources or arguments.dataset):
         raise DravidaError("Name a dataset, or one or more files.")
     raters, has_text = _agreement(arguments, files) if files else (None, True)
@@ -89,8 +90,12 @@ def _check(arguments: Namespace) -> None:
 def _build(arguments: Namespace) -> None:
     from dravida.api.dataset_building import build_dataset
 
-    names = ("validation_file", "test_file", "task", "overwrite", "push_to_hub", "public", "accept_licence_risk")
+    names = ("task", "overwrite", "push_to_hub", "public", "accept_licence_risk")
     options = {name: getattr(arguments, name) for name in names}
+    for name in ("validation_file", "test_file"):
+        options[name], *others = getattr(arguments, name) or [None]
+        if others:
+            raise DravidaError(f"A built dataset takes one --{name}. Join the files first.")
     built = build_dataset(arguments.name, arguments.output_dir, reading=read_options(arguments), **options)
     print(f"Built {built.folder}.", *filter(None, [built.address]), sep="\n")
 
@@ -103,7 +108,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     check.add_argument("sources", nargs="*", metavar="DATASET|FILE")
     check.add_argument("--dataset")
     for split in SPLITS:
-        check.add_argument(f"--{split}_file", type=Path)
+        check.add_argument(f"--{split}_file", type=Path, nargs="+", action="extend")
     check.add_argument("--task", choices=["classify", "tag"])
     check.add_argument("--json", action="store_true")
     add_reading(check)
@@ -112,7 +117,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     build = actions.add_parser("build", help="write a corpus or your own labelled file as Parquet with a card")
     build.add_argument("name", metavar="CORPUS|FILE")
     for split in SPLITS[1:]:
-        build.add_argument(f"--{split}_file", type=Path)
+        build.add_argument(f"--{split}_file", type=Path, action="append")
     build.add_argument("--task", choices=["classify", "tag"])
     add_reading(build)
     add_output_dir(build)
