@@ -93,6 +93,10 @@ def test_comments_under_each_video_keep_their_video():
     assert cells(saved("a.json", json.dumps(videos)))["parent.video"] == ["a", "a", "b", "b"]
 
 
+def test_a_comment_is_no_header_for_having_a_blank_line_above_it():
+    assert cells(saved("a.txt", "semma\n\nreview\n\nmokka"))["text"][::2] == ["semma", "review", "mokka"]
+
+
 def test_half_an_emoji_is_replaced():
     assert cells(saved("a.jsonl", '{"text":"a \\ud83d"}\n{"text":"\\ud83d\\ude0d"}'))["text"] == ["a \ufffd", "😍"]
 
@@ -107,6 +111,8 @@ def test_half_an_emoji_is_replaced():
         ("a.csv", 'text\n"padam\n' + "semma\n" * 20 + 'tv 55"\n', "Row 2 has a stray quotation"),
         ("a.json", json.dumps({"train": RECORDS, "test": RECORDS}), r"Several lists hold records \(train, test\)"),
         ("a.jsonl", '{"text": "a", "label": ["x"]}\n{"text": "b", "label": ["x", "y"]}', "Row 2 has several labels"),
+        ("a.csv", "Post,Answer,label\n" + "".join(f"A trailer,{a},{b}\n" for a, b in ROWS), "holds the text"),
+        ("a.json", '{"kind": "list", "items": []}', "no rows"),
         ("a.csv", " \n", "empty"),
         ("a.csv", "%PDF-1.7\n", "a PDF"),
         ("a.xlsx", "PK\x03\x04", "Not a readable workbook"),

@@ -81,7 +81,10 @@ def text_column(columns: Columns, name: str | None = None) -> str:
     likely = [column for column, count in spaces.items() if count * 3 >= max(spaces.values())]
     if by_name and own_key(first := by_name[0]) in _SURE_TEXT_KEYS:
         return first
-    if len(by_name) == 1 and (first in likely or len(set(values[first])) * 2 > len(values[first])):
+    if len(by_name) == 1:
+        # A `Post` that repeats down the rows is what the comments are about.
+        if spaces[first] < max(spaces.values()) and len(set(values[first])) * 2 <= len(values[first]):
+            raise _unclear("text", list(columns))
         return first
     likely = [column for column in likely if column in by_name or not by_name]
     if len(likely) != 1:

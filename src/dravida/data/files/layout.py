@@ -61,6 +61,7 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
             continue
         # Above a table as narrow as its title, only a blank line tells the title from a first comment.
         is_set_apart = bool(above) and not filled[index - 1] and len(above) <= 5 and len(cells) >= width
+        is_set_apart &= width > 1 or all(filled[index + 1 : index + 2])  # else every comment is set apart
         if not is_set_apart and not all(len(row) < len(cells) or _is_title(row, width) for row in above):
             continue
         is_narrow = _is_title(cells, width) and bool(cell_text(rows[index][0]).strip())

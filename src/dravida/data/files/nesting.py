@@ -109,6 +109,8 @@ def document_records(document: Any, options: ReadOptions) -> list[Any]:
             raise unknown("list of records", options.sheet, lists)
         return lists[options.sheet]
     likely = [name for name, inner in lists.items() if _hold_text(inner, options) or inner_list(inner, options)]
+    if not lists and [] in document.values() and not _hold_text([document], options):
+        return []  # an answer with no items
     if not lists or (not likely and holds_text([document], options)):
         return [document]
     depth = min(name.count(".") for name in likely or lists)
