@@ -49,4 +49,4 @@ recipes:
     extends: encoder
     model: sentence-transformers/LaBSE
     settings: {head: mean, lora: true, adapter: true, max_length: 96, class_weights: none}
-    training: {per_device_train_batch_size: 32, learning_rate: 8.0e-4, num_train_epochs: 1, warmup_steps: 0.04}
+    training: {per_device_train_batch_size: 48, learning_rate: 8.0e-4, num_train_epochs: 1, warmup_steps: 0.04}

@@ -11,12 +11,11 @@ from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.language import LanguageClassifier
 from dravida.models.provenance import Provenance
 from dravida.models.with_columns import WithColumns
-from dravida.text import plain
 from dravida.training.fit_cache import FitCache
 from dravida.training.ready import material, teacher
 from dravida.training.ready.linear import SEED, Curriculum
 from dravida.training.ready.material import Portion, own_pairs, public_pairs
-from dravida.training.ready.scores import offence_error_rates, scores, second_pass_agreement
+from dravida.training.ready.scores import MOST_PUBLIC_ROWS, offence_error_rates, scores, second_pass_agreement
 from dravida.training.recipes import load_recipe
 
 _LANGUAGES = "Tamil, Malayalam, Kannada, Telugu or Tulu, in its own script or romanised, or English"
@@ -37,7 +36,8 @@ def _described(model: Classifier, kind: str, purpose: str, portions: list[Portio
         label_column=kind,
         credit=f"{own.credit}; the other sets are from {credit_for(public)}",
         caveat=f"The test rows are model-labelled real comments. {second_pass_agreement(kind)} Rows named for a corpus "
-        "are its test split, labelled by people; where that has two classes, the model chooses between those two.",
+        f"are up to {MOST_PUBLIC_ROWS:,} of its held-out rows, labelled by people. Where only two of its labels "
+        "occur in them, it chooses between those two.",
     )
     model.metrics = scores(model, kind)
     model.provenance = Provenance(
@@ -52,18 +52,12 @@ def _described(model: Classifier, kind: str, purpose: str, portions: list[Portio
     return model
 
 
-def _linear(kind: type[NgramClassifier], curriculum: Curriculum, *fitting: object) -> NgramClassifier:
-    model = kind(curriculum.labels, curriculum.fit(*fitting))  # type: ignore[arg-type]
-    model.steps = [plain.STEP]
-    return model
-
-
 def language() -> Classifier:
     portions = material.language()
     validation = own_pairs("labelled-comments", "language", "validation")
     curriculum = Curriculum(sorted({label for _, label in portions[0].pairs}), portions)
     return _described(
-        _linear(LanguageClassifier, curriculum, validation, "accuracy", 0.5, 150_000),
+        curriculum.fit(LanguageClassifier, validation, "accuracy", cost=0.5, max_features=150_000),
         "language",
         "Names the language of a comment, in its own script or romanised. One Indian-language word among English ones "
         "makes it that language. A text with no words is none.",
@@ -83,7 +77,7 @@ def offensive() -> Classifier:
         validation += public_pairs(name, material.offence_label, "validation")
     curriculum = Curriculum(["not_offensive", "offensive"], portions)
     model = _described(
-        _linear(NgramClassifier, curriculum, validation, "macro_f1", 0.3, 300_000),
+        curriculum.fit(NgramClassifier, validation, "macro_f1", cost=0.3, max_features=300_000),
         "offence",
         "Flags comments that insult, threaten or demean a person or group, or are profane or sexually harassing. Mere "
         f"criticism is not offensive. A comment may be in {_LANGUAGES}.",
@@ -106,7 +100,7 @@ def sentiment(encoder: Classifier) -> Classifier:
     teacher.teach(curriculum, encoder)
     validation = own_pairs("labelled-comments", "sentiment", "validation")
     validation += own_pairs("written-sentences", "sentiment", "validation")
-    model = _linear(NgramClassifier, curriculum, validation, "macro_f1", 0.15, 500_000)
+    model = curriculum.fit(NgramClassifier, validation, "macro_f1", cost=0.15, max_features=500_000)
     _described(model, "sentiment", _SENTIMENT, portions, _SENTIMENT_LIMITS)
     model.provenance.training += (
         " The encoder of sentiment-large labelled more comments for it, and single words of these sets and of "

@@ -7,8 +7,9 @@ import numpy as np
 
 from dravida.data.corpora.held_out import may_be_learnt
 from dravida.evaluation.calibration import fit_calibration, tune_decisions
+from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.scoring import Weights
-from dravida.text.plain import plain_text
+from dravida.text.plain import STEP, plain_text
 from dravida.text.respelling import respell
 from dravida.training.design import Design, negation_factors
 from dravida.training.ready.material import Pairs, Portion
@@ -39,7 +40,9 @@ class Curriculum:
     def __len__(self) -> int:
         return len(self._rows)
 
-    def fit(self, validation: Pairs, metric: str, cost: float, max_features: int) -> Weights:
+    def fit(
+        self, kind: type[NgramClassifier], validation: Pairs, metric: str, cost: float, max_features: int
+    ) -> NgramClassifier:
         """Validation sets only the scale of the scores, and an offset for each label."""
         targets, weights = map(np.array, zip(*self._rows.values()))
         negation = negation_factors(self.labels)
@@ -52,4 +55,7 @@ class Curriculum:
         scaling, bias = fit_calibration(scores, gold, mixes=False)
         offsets, scale = tune_decisions(scores @ scaling + bias, gold, metric, "classify")
         matrix = matrix @ scaling * scale
-        return Weights(design.buckets, design.idf, matrix[:-1], matrix[-1] + (bias + offsets) * scale, negation)
+        bias = matrix[-1] + (bias + offsets) * scale
+        model = kind(self.labels, Weights(design.buckets, design.idf, matrix[:-1], bias, negation))
+        model.steps = [STEP]
+        return model

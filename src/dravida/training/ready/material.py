@@ -7,8 +7,8 @@ from typing import NamedTuple
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.comments import labelled_comments, own_rows
 from dravida.data.corpora.public_sets import public_set
+from dravida.training.ready.phrases import Pairs, composed
 
-Pairs = list[tuple[str, str]]
 DRAVIDIAN = ("tamil", "malayalam", "kannada", "telugu")
 SENTIMENTS = {label: label for label in ("negative", "neutral", "positive")}
 _POLAR = {label: label for label in ("negative", "positive")}
@@ -60,14 +60,18 @@ def _public(name: str, labels: Mapping[str, str] | Callable[[str], str], weight:
 
 
 def sentiment() -> list[Portion]:
+    english_words = _public("english-words", _POLAR, 0.5)
+    kept, denied = composed(english_words.pairs[:3_000])
     return [
         *_own("sentiment", 2.5),
         _public("tulu2025", SENTIMENTS, 0.5),
         _public("cmtet-sentiment", SENTIMENTS, 0.3),
         _public("telugu-news", _POLAR, 0.3),
         _public("vader", SENTIMENTS, 0.2),
-        _public("english-words", _POLAR, 0.5),
+        english_words,
         _public("hindi-sentiment", SENTIMENTS, 0.2),
+        Portion("written-sentences", kept, 1.0),
+        Portion("written-sentences", denied, 0.5),
     ]
 
 

@@ -1,6 +1,7 @@
 """What the ready classifiers are scored on. They have learnt none of it."""
 
-from collections.abc import Iterator, Mapping
+import random
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -21,39 +22,48 @@ _SOURCES = {
     "Telugu": ("youtube-telugu", "hold2024"),
     "Tulu": ("tulu2025",),
 }
+MOST_PUBLIC_ROWS = 1_000  # the large model is scored on them too
 _MENTIONS = ("{}", "I am {}", "my friend is {}", "naan {} dhaan", "njan oru {} aanu", "nanu {}", "nenu {} ni")
 
 
-def _predictions(model: Classifier, pairs: Pairs) -> Predictions:
+def _predictions(labels: list[str], probabilities: Mapping[str, np.ndarray], pairs: Pairs) -> Predictions:
     """Among the labels that the set has, so that one with no neutral rows asks only for positive or negative."""
-    labels = [label for label in model.labels if label in {label for _, label in pairs}]
-    rows = model.predict_proba([text for text, _ in pairs])[:, [model.labels.index(label) for label in labels]]
+    present = sorted({label for _, label in pairs})
+    rows = np.array([probabilities[text] for text, _ in pairs])[:, [labels.index(label) for label in present]]
     examples = [Example(text, label, str(number)) for number, (text, label) in enumerate(pairs, 1)]
-    return Predictions(labels, examples, rows / rows.sum(axis=1, keepdims=True))
+    return Predictions(present, examples, rows / rows.sum(axis=1, keepdims=True))
+
+
+def _sample(name: str, labels: Mapping[str, str] | Callable[[str], str]) -> tuple[str, str, Pairs]:
+    pairs = public_pairs(name, labels, "test")
+    return name, name, random.Random(0).sample(pairs, min(len(pairs), MOST_PUBLIC_ROWS))
 
 
 def _tests(kind: str) -> Iterator[tuple[str, str, Pairs]]:
     """Each one's name, dataset and rows."""
     yield "test", "labelled-comments", own_pairs("labelled-comments", kind, "test")
-    for language, sources in _SOURCES.items():
+    for language, sources in _SOURCES.items() if kind != "language" else ():
         rows = [row for row in labelled_comments() if row["split"] == "test" and row["source"] in sources]
         yield f"test, {language} sources", "", [(row["text"], row[kind]) for row in rows if row[kind]]
     if kind == "sentiment":
         polar = {spelling: label for label in ("positive", "negative") for spelling in (label, label.title())}
         yield "written sentences", "written-sentences", own_pairs("written-sentences", kind, "test")
         for name in ("political2025", "fire2021-tamil", "fire2021-malayalam", "fire2021-kannada", "telugu-news"):
-            yield name, name, public_pairs(name, polar, "test")
+            yield _sample(name, polar)
         for name in ("tulu2025", "cmtet-sentiment"):
-            yield name, name, public_pairs(name, material.SENTIMENTS, "test")
+            yield _sample(name, material.SENTIMENTS)
     if kind == "offence":
         for name in ("abusive-telugu", "uli-tamil", "abusive2022", "hold2024", "offensive2021-kannada"):
-            yield name, name, public_pairs(name, material.offence_label, "test")
+            yield _sample(name, material.offence_label)
 
 
 def scores(model: Classifier, kind: str) -> Metrics:
+    tests = list(_tests(kind))
+    texts = list({text for _, _, pairs in tests for text, _ in pairs})
+    probabilities = dict(zip(texts, model.predict_proba(texts)))
     return {
-        name: split_metrics(_predictions(model, pairs), None) | {"dataset": dataset}
-        for name, dataset, pairs in _tests(kind)
+        name: split_metrics(_predictions(model.labels, probabilities, pairs), None) | {"dataset": dataset}
+        for name, dataset, pairs in tests
     }
 
 

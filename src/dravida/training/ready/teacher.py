@@ -15,8 +15,9 @@ from dravida.text.words import split_words
 from dravida.training.ready import material
 from dravida.training.ready.linear import Curriculum
 
-# An encoder is slow to train, so it takes only this many rows of each set that people labelled.
-_MOST_PUBLIC_ROWS = {"telugu-news": 2_500, "vader": 3_000, "tulu2025": 2_000, "cmtet-sentiment": 1_500}
+# An encoder's time goes by the length of its texts, so it takes the shorter comments and few rows of the other sets.
+_LONGEST_COMMENT = 110
+_MOST_PUBLIC_ROWS = {"telugu-news": 2_000, "vader": 2_000, "tulu2025": 1_000}
 _UNLABELLED = {
     "youtube-tamil": 25_000,
     "youtube-malayalam": 15_000,
@@ -34,7 +35,7 @@ def encoder_dataset() -> Dataset:
     for portion in material.sentiment():
         most = len(portion.pairs) if portion.respellings else _MOST_PUBLIC_ROWS.get(portion.source, 0)
         for text, label in generator.sample(portion.pairs, most):
-            if may_be_learnt(text):
+            if may_be_learnt(text) and (portion.source != "labelled-comments" or len(text) <= _LONGEST_COMMENT):
                 train.setdefault(text, label)
     splits = {
         "train": list(train.items()),
