@@ -108,8 +108,6 @@ def _part_folder(folder: Path, name: str, config: Config) -> Path:
         raise DravidaError(f"{folder} names a part outside itself: {name!r}.")
     # A bundled model shares its parts with the other bundled models instead of holding copies.
     shared = config.get("bundled_parts", {}).get(name) if folder.resolve().parent == BUNDLED.resolve() else None
-    if not shared and folder.parent == BUNDLED and (BUNDLED / name).is_dir():
-        shared = name
     return BUNDLED / shared if shared else folder / name
 
 
