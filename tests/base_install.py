@@ -13,14 +13,14 @@ from dravida.hub.endpoint import write_endpoint_files
 from dravida.models.locating import bundled_names
 
 STORED = Path(__file__).parent / "stored"
-BASE_FAMILIES = {"ngram", "crf", "onnx", "splitter"}
+BASE_FAMILIES = {"ngram", "language", "crf", "onnx", "splitter"}
 COMMENT = "padam semma mass"
 
 
 def families(folder):
     """Those that hold the weights."""
     configs = [json.loads(path.read_bytes()) for path in folder.rglob("config.json")]
-    return {config["family"] for config in configs} - {"ensemble", "router"}
+    return {config["family"] for config in configs} - {"ensemble", "router", "with_columns"}
 
 
 def opened(name):

@@ -7,12 +7,14 @@ import json
 import tempfile
 from pathlib import Path
 
+import conftest
 import numpy as np
-from support import SENTENCES, TEXTS, Zoo, read_json
+from support import SENTENCES, TEXTS, Zoo, read_json, serve_encoder
 
 import dravida
 from dravida.models.folder import FORMAT_VERSION, write_model
-from dravida.models.router import Router
+from dravida.models.ngram.language import LanguageClassifier
+from dravida.models.with_columns import WithColumns
 from dravida.training.splitter import train_splitter
 
 STORED = Path(__file__).parent / "stored"
@@ -23,7 +25,14 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         zoo = Zoo(Path(scratch))
         models = {name: dravida.load(zoo[name]) for name in Zoo.ALL if name != "lora"}
-        models["router"] = Router(models["classic"], dict.fromkeys(models["classic"].labels, models["recurrent"]))
+        base = serve_encoder(conftest._HUB)
+        for name, task in (("adapter", "classify"), ("tag-adapter", "tag")):
+            models[name] = dravida.train(model=base, task=task, lora=True, lora_rank=2, adapter=True, max_steps=9).model
+        models["negation"] = dravida.train(negation=True).model
+        languages = {"text": TEXTS[:4] * 3, "label": ["tamil", "kannada", "malayalam", "none"] * 3}
+        identifier = dravida.train(languages, validation=languages).model
+        models["language"] = LanguageClassifier(identifier.labels, identifier.weights)
+        models["with-columns"] = WithColumns({"sentiment": models["negation"], "language": models["language"]})
         models["splitter"] = train_splitter([(VERSE, WORDS)] * 3)
         for name, model in models.items():
             folder = STORED / f"format-{FORMAT_VERSION}" / name

@@ -11,6 +11,7 @@ from dravida.cli import main
 from dravida.data.examples import inputs_of
 from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
+from dravida.models.locating import bundled_names
 
 ROOT = Path(__file__).parent.parent
 TEXTS = ["indha padam semma 😍", "ಸಿನಿಮಾ ಬೋರ್, time waste", "റിലീസ് എപ്പോൾ?", "nan", "!", "అస్సలు బాగాలేదు " * 30]
@@ -18,6 +19,12 @@ SENTENCES = [["nenu", "movie", "chusanu"], ["semma", "\u200c", "padam"], ["."], 
 FAST = ["--learning_rate", "5e-3", "--per_device_train_batch_size", "16", "--disable_tqdm"]
 
 needs_corpora = pytest.mark.skipif(not os.environ.get("DRAVIDA_CORPUS_DIR"), reason="DRAVIDA_CORPUS_DIR is not set")
+needs_more_corpora = pytest.mark.skipif(
+    not Path(os.environ.get("DRAVIDA_CORPUS_DIR", ""), "youtube-tamil").is_dir(),
+    reason="DRAVIDA_CORPUS_DIR lacks the larger sets",
+)
+# `sentiment-large` stands on an encoder from the real Hub, which the tests do not reach.
+OFFLINE_MODELS = [name for name in bundled_names() if name != "sentiment-large"]
 
 
 def dravida_command(*arguments):

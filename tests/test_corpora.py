@@ -3,20 +3,23 @@ from pathlib import Path
 
 import pytest
 from loopback_hub import Repository
-from support import dravida_command, needs_corpora, read_json
+from support import dravida_command, needs_corpora, needs_more_corpora, read_json
 
+import dravida
 from dravida.data.corpora import CORPORA, corpus
+from dravida.data.corpora.comments import own_rows, with_texts
+from dravida.data.corpora.held_out import may_be_learnt
 from dravida.data.corpora.kuruntokai import POEMS, poem
 from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError
-from dravida.models.folder import BUNDLED
+from dravida.text.scripts import script_style
 from dravida.text.transliteration import TAMIL_WORD
 
 
 def test_a_download_is_verified_and_made_once(hub, monkeypatch, tmp_path):
     files = {"a.csv": b"text\nhal"}
-    hub.repositories["model", "some/files"] = Repository(False, {"1" * 40: files})
+    hub.repositories["model", "some/files"] = Repository(False, commits={"1" * 40: files})
     entry = {"url": f"{hub.url}/some/files/resolve/main/a.csv", "sha256": hashlib.sha256(b"text\nhalf\n").hexdigest()}
     monkeypatch.setattr(corpus, "_manifest", lambda: {"mine/a.csv": entry})
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
@@ -68,17 +71,48 @@ def test_the_default_model_keeps_its_scores(name, metric, floor):
 
 @needs_corpora
 def test_the_organisers_own_file_scores_as_the_corpus_does():
-    dravida_command(
-        "evaluate",
-        "sentiment-kannada",
-        corpus.corpus_file("fire2021/kannada_sentiment_full_test_withlabels.tsv"),
-        "--output_dir",
-        "out",
-    )
-    assert (
-        read_json("out/metrics.json")["test"]["weighted_f1"]
-        == read_json(BUNDLED / "sentiment-kannada/metrics.json")["test"]["weighted_f1"]
-    )
+    run = dravida.train("fire2021-kannada")
+    scores = dravida.evaluate(run.model, corpus.corpus_file("fire2021/kannada_sentiment_full_test_withlabels.tsv"))
+    assert scores.metrics["weighted_f1"] == run.metrics["test"]["weighted_f1"]
+
+
+@needs_more_corpora
+@pytest.mark.parametrize(
+    ("name", "sizes", "label_count"),
+    [
+        ("offensive2021-tamil", [34616, 4388, 4392], 6),
+        ("offensive2021-malayalam", [16010, 1999, 2001], 5),
+        ("offensive2021-kannada", [6217, 777, 778], 6),
+        ("hold2024", [3600, 400, 500], 2),
+        ("cmtet-sentiment", [15894, 1987, 1987], 3),
+    ],
+)
+def test_the_further_shared_tasks(name, sizes, label_count):
+    data = dravida.load_dataset(name)
+    assert (list(map(len, data.splits.values())), len(data.labels)) == (sizes, label_count)
+
+
+def test_our_labels_hold_no_comment_and_none_that_is_reserved():
+    rows = own_rows("comments.tsv")
+    reserved = Path(corpus.__file__).with_name("own").joinpath("reserved.txt").read_text().split()
+    fingerprints = {row["fingerprint"] for row in rows}
+    assert len(fingerprints) == len(rows) > 60_000 and fingerprints.isdisjoint(reserved)
+    assert len({cell for row in rows for name, cell in row.items() if name != "fingerprint"}) < 50
+
+
+@needs_corpora
+def test_labels_are_joined_to_their_source():
+    rows = with_texts([row for row in own_rows("comments.tsv") if row["source"] == "fire2021-kannada"])
+    in_script = [row["language"] for row in rows if script_style(row["text"]) == "native"]
+    assert len(rows) > 5_000 and in_script.count("kannada") > 0.9 * len(in_script)
+
+
+@needs_more_corpora
+def test_the_ready_models_learn_no_held_out_text():
+    data = dravida.load_dataset("labelled-comments")
+    held_out = [*data.splits["test"], *data.validation, *dravida.load_dataset("fire2021-tamil").splits["test"]]
+    assert not any(may_be_learnt(row.text.upper() if row.text.isascii() else row.text) for row in held_out)
+    assert all(may_be_learnt(row.text) for row in data.train if len(row.text) > 100)
 
 
 @needs_corpora

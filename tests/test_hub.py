@@ -14,15 +14,27 @@ import numpy as np
 import pytest
 import skops.io
 from huggingface_hub import ModelCard
-from support import ROOT, SENTENCES, TEXTS, dravida_command, needs_corpora, read_json, refusal, sample, write_sample
+from support import (
+    OFFLINE_MODELS,
+    ROOT,
+    SENTENCES,
+    TEXTS,
+    dravida_command,
+    needs_corpora,
+    read_json,
+    refusal,
+    sample,
+    serve_encoder,
+    write_sample,
+)
 
 import dravida
 from dravida.data.corpora import CORPORA
 from dravida.errors import DravidaError
 from dravida.hub.endpoint import ENDPOINT_FILES
 from dravida.models.cards import model_card
+from dravida.models.checksums import check_checksums
 from dravida.models.folder import BUNDLED, FAMILIES, FORMAT_VERSION
-from dravida.models.locating import bundled_names
 
 STORED = Path(__file__).parent / "stored"
 
@@ -143,7 +155,8 @@ def test_a_newer_format_is_refused(zoo):
 
 
 @pytest.mark.parametrize("name", read_json(STORED / "expected.json"))
-def test_a_model_stored_by_an_earlier_release_predicts_as_it_did(name):
+def test_a_model_stored_by_an_earlier_release_predicts_as_it_did(name, hub):
+    serve_encoder(hub)  # for the adapters
     model, expected = dravida.load(STORED / name), read_json(STORED / "expected.json")[name]
     if model.task == "reform":
         assert model.reform(expected["inputs"]) == expected["outputs"]
@@ -159,9 +172,16 @@ def test_every_family_has_a_stored_model():
     )
 
 
-@pytest.mark.parametrize("name", bundled_names())
+def test_the_large_model_is_whole():
+    folder = BUNDLED / "sentiment-large"
+    check_checksums(folder / "member-1")
+    assert read_json(folder / "member-1/config.json")["base"]["model"] == "sentence-transformers/LaBSE"
+    assert (folder / "README.md").read_text() == (ROOT / "cards/sentiment-large.md").read_text()
+
+
+@pytest.mark.parametrize("name", OFFLINE_MODELS)
 def test_a_bundled_model_is_small_and_its_card_is_current(name, capsys):
-    assert sum(path.stat().st_size for path in (BUNDLED / name).rglob("*")) < 3_000_000
+    assert sum(path.stat().st_size for path in (BUNDLED / name).rglob("*")) < 6_000_000
     card = (ROOT / "cards" / f"{name}.md").read_text()
     assert card == model_card(dravida.load(name), name) == (BUNDLED / name / "README.md").read_text()
     exec(re.search(r"```python\n(.*?)```", card, re.S)[1])
@@ -169,12 +189,12 @@ def test_a_bundled_model_is_small_and_its_card_is_current(name, capsys):
 
 
 def test_a_card_carries_its_scores_as_a_model_index():
-    card, metrics = ModelCard.load(BUNDLED / "sentiment-tulu/README.md"), dravida.load("sentiment-tulu").metrics["test"]
+    card, metrics = ModelCard.load(BUNDLED / "sentiment/README.md"), dravida.load("sentiment-tulu").metrics["test"]
     (result,) = [one for one in card.data.eval_results if (one.dataset_split, one.metric_type) == ("test", "macro_f1")]
     assert [result.metric_value, *result.metric_args["interval_95"]] == pytest.approx(
         [metrics["macro_f1"], *metrics["intervals"]["macro_f1"]], abs=1e-4
     )
-    assert "tcy" in card.data.language and "Durairaj" in card.text and "dev file" in card.text
+    assert "tcy" in card.data.language and "Durairaj" in card.text and "model-labelled" in card.text
 
 
 @pytest.mark.parametrize(("name", "task"), [("sample", "classify"), ("sample-tags", "tag")])
@@ -203,14 +223,16 @@ def test_a_dry_run_lists_everything_and_touches_nothing(hub, capsys):
 
 
 @needs_corpora
-def test_one_command_publishes_everything(hub, zoo):
-    corpora = [script.stem.replace("_", "-") for script in (ROOT / "hub_datasets").glob("*.py")]
+def test_one_command_publishes_everything(hub, zoo, monkeypatch):
+    monkeypatch.setattr("dravida.api.publishing.bundled_names", lambda: OFFLINE_MODELS)
+    corpora = ["fire2021-kannada", "tulu2025", "icon2016-telugu", "kuruntokai", "written-sentences"]
     dravida_command("publish", "us", "--checkout", ROOT, "--models", zoo["crf"], "--corpora", *corpora)
     kinds = [kind for kind, _ in hub.repositories]
-    assert [kinds.count(kind) for kind in ("dataset", "model", "space")] == [len(corpora), len(bundled_names()) + 1, 1]
+    assert [kinds.count(kind) for kind in ("dataset", "model", "space")] == [len(corpora), len(OFFLINE_MODELS) + 1, 1]
     assert all(repository.private for repository in hub.repositories.values())
     assert dravida.load("us/sentiment-auto").predict(TEXTS) == dravida.load("sentiment-auto").predict(TEXTS)
     space = hub.repositories["space", "us/dravida"].files
     assert {"app.py", "README.md", "requirements.txt"} < set(space) and b"us/crf" in space["models.yaml"]
     (wheel,) = [data for name, data in space.items() if name.endswith(".whl")]
-    assert "dravida/bundled/sentiment-tamil/ngram.safetensors" in zipfile.ZipFile(BytesIO(wheel)).namelist()
+    assert "dravida/bundled/sentiment/ngram.safetensors" in zipfile.ZipFile(BytesIO(wheel)).namelist()
+    assert len(wheel) < 40_000_000

@@ -119,7 +119,7 @@ def test_a_submission_has_the_organisers_ids_and_spellings(capsys):
     )
     header, *rows = csv.reader(Path("run.csv").read_text().splitlines())
     assert (header, len(rows), rows[0][0]) == (["Id", "Label"], 1479, "SA_TU_01")
-    assert {label for _, label in rows} == {"Positive", "Negative", "Neutral", "Mixed", "Not Tulu"}
+    assert {label for _, label in rows} == {"Positive", "Negative", "Neutral"}
 
 
 def test_a_terminated_prediction_leaves_only_the_earlier_output(monkeypatch):

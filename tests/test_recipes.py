@@ -16,10 +16,12 @@ def shrunk(recipe, zoo):
     settings = dict(recipe.settings)
     if settings.get("auxiliary"):
         settings["auxiliary"] = ["more.tsv"]
+    if settings.get("adapter"):
+        settings["adapter"] = False  # it would need its encoder on the Hub
     if recipe.family == "recurrent":
         settings |= {"hidden_size": 8, "embedding_size": 8}
     return recipe.changed(
-        model=recipe.model and str(zoo["nli" if recipe.family == "zero_shot" else "base"]),
+        model=recipe.model and str(zoo[{"zero_shot": "nli", "corrections": "ngram"}.get(recipe.family, "base")]),
         settings=settings,
         training=recipe.training | {"max_steps": 2, "disable_tqdm": True} if recipe.family in NEURAL_FAMILIES else {},
         grid=dict(list(recipe.grid.items())[:1]),

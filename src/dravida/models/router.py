@@ -1,4 +1,7 @@
-"""One model for a file of mixed languages: it identifies each text's language and asks that language's model."""
+"""A model that identifies each text's language and asks that language's model.
+
+Nothing trains one. It is here to open the `sentiment-auto` that users saved in format 1.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

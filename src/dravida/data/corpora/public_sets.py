@@ -54,7 +54,12 @@ def _lines(name: str) -> list[list[str]]:
 def _sheet(name: str) -> list[list[object]]:
     from python_calamine import CalamineWorkbook
 
-    return [list(row) for row in CalamineWorkbook.from_path(corpus_file(name)).get_sheet_by_index(0).to_python()]
+    return [
+        list(row)
+        for row in CalamineWorkbook.from_path(corpus_file(name), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
+    ]
 
 
 def _zipped(name: str, member: str) -> list[list[str]]:
