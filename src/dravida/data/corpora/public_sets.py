@@ -56,8 +56,8 @@ def _sheet(name: str) -> list[list[object]]:
 
     return [
         list(row)
-        for row in CalamineWorkbook.from_path(corpus_file(name), load_merged_cells=False)
-        .get_sheet_by_index(0)
+        for row in CalamineWorkbook.from_path(corpus_file(name))
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     ]
 
