@@ -1,4 +1,4 @@
-"""fastText as its users run it. As a script it is `fasttext predict-prob`: MODEL INPUT OUTPUT."""
+"""fastText as its users run it. As a script it labels a CSV file: INPUT OUTPUT MODEL…."""
 
 import csv
 import sys
@@ -21,20 +21,19 @@ def train(texts: list[str], labels: list[str], path: Path, **options: Any) -> An
     return fasttext.train_supervised(str(path), dim=16, epoch=10, lr=0.3, thread=12, verbose=0, **options)
 
 
-def label_lines(model: Any, source: TextIO, target: TextIO) -> None:
-    """Only the label and its score are written, as by `fasttext predict-prob`."""
-    while lines := [line.rstrip("\n").lower() for line in islice(source, 10_000)]:
-        target.writelines(f"{label[0]} {score[0]:.6f}\n" for label, score in zip(*model.predict(lines)))
-
-
-def label_table(model: Any, source: TextIO, target: TextIO) -> None:
+def label_table(models: list[Any], source: TextIO, target: TextIO) -> None:
+    """The first model's label and score, and each other one's label."""
     reader, writer = csv.reader(source), csv.writer(target)
-    writer.writerow([*next(reader), "label", "score"])
+    writer.writerow([*next(reader), "label", "score", *range(1, len(models))])
     while rows := list(islice(reader, 10_000)):
-        answers = model.predict([row[0].lower().replace("\n", " ") for row in rows])
-        writer.writerows([*row, label[0], f"{score[0]:.6f}"] for row, label, score in zip(rows, *answers))
+        lines = [row[0].lower().replace("\n", " ") for row in rows]
+        (labels, scores), *others = (model.predict(lines) for model in models)
+        columns = zip(rows, labels, scores, *(their_labels for their_labels, _ in others))
+        writer.writerows(
+            [*row, label[0], f"{score[0]:.6f}", *(other[0] for other in more)] for row, label, score, *more in columns
+        )
 
 
 if __name__ == "__main__":
-    with Path(sys.argv[2]).open(encoding="utf-8") as source, Path(sys.argv[3]).open("w", encoding="utf-8") as target:
-        (label_table if sys.argv[2].endswith(".csv") else label_lines)(fasttext.load_model(sys.argv[1]), source, target)
+    with Path(sys.argv[1]).open(encoding="utf-8") as source, Path(sys.argv[2]).open("w", encoding="utf-8") as target:
+        label_table(list(map(fasttext.load_model, sys.argv[3:])), source, target)
