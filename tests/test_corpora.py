@@ -1,4 +1,6 @@
 import hashlib
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,8 @@ from dravida.data.corpora.kuruntokai import POEMS, poem
 from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.errors import DravidaError
-from dravida.text.scripts import script_style
+from dravida.evaluation.tagging import is_bio
+from dravida.text.scripts import script_style, word_script
 from dravida.text.transliteration import TAMIL_WORD
 
 
@@ -113,6 +116,49 @@ def test_the_ready_models_learn_no_held_out_text():
     held_out = [*data.splits["test"], *data.validation, *dravida.load_dataset("fire2021-tamil").splits["test"]]
     assert not any(may_be_learnt(row.text.upper() if row.text.isascii() else row.text) for row in held_out)
     assert all(may_be_learnt(row.text) for row in data.train if len(row.text) > 100)
+
+
+def test_our_word_tags_hold_no_comment_and_keep_the_comments_splits():
+    rows, splits = (
+        own_rows("tagged-comments.tsv"),
+        {row["fingerprint"]: row["split"] for row in own_rows("comments.tsv")},
+    )
+    reserved = Path(corpus.__file__).with_name("own").joinpath("reserved.txt").read_text().split()
+    fingerprints = {row["fingerprint"] for row in rows}
+    assert len(fingerprints) == len(rows) > 12_000 and fingerprints.isdisjoint(reserved)
+    assert all(splits.get(row["fingerprint"], "train") == row["split"] for row in rows)
+    assert all(re.fullmatch(r"[A-Z]{1,5}\.[tmkgexnos]", pair) for row in rows for pair in row["tags"].split())
+
+
+@pytest.mark.parametrize(
+    "language",
+    [
+        pytest.param("kannada", marks=needs_corpora),
+        *(pytest.param(language, marks=needs_more_corpora) for language in ("tamil", "malayalam", "telugu")),
+    ],
+)
+def test_word_tags_are_joined_to_their_words(language):
+    data = dravida.load_dataset(f"tagged-comments-{language}")
+    rows = [row for rows in data.splits.values() for row in rows]
+    words = [word for row in rows for word in zip(row.input, row.label, row.languages, strict=True)]
+    assert len(rows) > 2_500 and "model-labelled" in data.source.caveat
+    assert (
+        Counter(its for word, _, its in words if word_script(word) == language.title()).most_common(1)[0][0] == language
+    )
+    stops = [tag for word, tag, _ in words if word == "."]
+    assert stops.count("PUNCT") > 0.99 * len(stops)
+
+
+def test_the_tagged_sentences_are_in_native_script():
+    data = dravida.load_dataset("tagged-sentences")
+    assert len(data.train) > 2_000 and {script_style(row.text) for row in data.train} <= {"native", "mixed"}
+
+
+@needs_more_corpora
+def test_the_named_entities_are_bio_tags():
+    data = dravida.load_dataset("dravidian-ner")
+    assert is_bio(data.labels) and sum(map(len, data.splits.values())) > 10_000
+    assert data.held_out_fingerprints().isdisjoint(row.fingerprint() for row in data.train)
 
 
 @needs_corpora

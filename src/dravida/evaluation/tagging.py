@@ -11,7 +11,7 @@ from dravida.data.examples import Example, labels_of
 from dravida.evaluation.predictions import Predictions
 
 RARE_BELOW = 40
-_NO_LANGUAGE = {"univ", "ne", "acro", "other", "o", "mix", "mixed", "undef", "sym"}
+_NO_LANGUAGE = {"univ", "ne", "acro", "other", "o", "mix", "mixed", "undef", "sym", "name", "symbol"}
 
 
 def rare_tags(train: Iterable[Example]) -> set[str]:

@@ -1,14 +1,17 @@
 """The word-tagging corpora."""
 
 import random
+import re
 from functools import partial
 from typing import Any
 
 from dravida.data.corpora.corpus import Corpus, Tables, corpus_file
-from dravida.data.examples import Example, Source
+from dravida.data.examples import SPLITS, Example, Source
 from dravida.data.files.layout import ReadOptions
 from dravida.data.splitting import SPLIT_SEED, VALIDATION_SHARE, cut
 from dravida.data.tagged import read_tagged
+
+LANGUAGE_CODES = {"tamil": "ta", "malayalam": "ml", "kannada": "kn", "telugu": "te"}
 
 
 def _read(*names: str) -> list[Example]:
@@ -52,17 +55,39 @@ def _malayalam_treebank() -> Tables:
     return as_tables(train=train, validation=validation, test=test)
 
 
-_tagging = partial(Corpus, task="tag", text_column="words", label_column="tags", class_columns=("tags", "languages"))
+def _entity_sentences(code: str) -> list[Example]:
+    """The Malayalam file has two words with no tag, and two tagged `o`."""
+    text = corpus_file(f"dravidian-ner/{code}_gold_NER.conll").read_text(encoding="utf-8-sig")
+    distinct: dict[int, Example] = {}
+    for number, block in enumerate(re.split(r"\n\s*\n", text.strip()), 1):
+        lines = [[*line.split(), "O"] for line in block.split("\n")]
+        sentence = Example([line[0] for line in lines], [line[1].upper() for line in lines], f"{code}-{number}")
+        distinct.setdefault(sentence.fingerprint(), sentence)
+    return list(distinct.values())
+
+
+def _entities() -> Tables:
+    splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
+    for code in LANGUAGE_CODES.values():
+        rest, test = cut(_entity_sentences(code), 0.1)
+        for split, sentences in zip(SPLITS, (*cut(rest, 1 / 9), test)):
+            splits[split] += sentences
+    return as_tables(**splits)
+
+
+tagging_corpus = partial(
+    Corpus, task="tag", text_column="words", label_column="tags", class_columns=("tags", "languages")
+)
 
 CORPORA = [
-    _tagging(
+    tagging_corpus(
         Source("icon2016-telugu", ("te", "en"), credit="Jamatia and Das 2016, ICON tool contest"),
         description="BIS part-of-speech tags and word languages of Telugu-English posts. Repeated sentences are "
         "removed; the rest are shuffled with seed 42 and cut 70/10/20. The tags are noisy: two copies of a sentence "
         "agree on only 76% of them.",
         tables=_icon,
     ),
-    _tagging(
+    tagging_corpus(
         Source(
             "cmtet-lid",
             ("te", "en"),
@@ -72,16 +97,22 @@ CORPORA = [
         "test split. `validation` is a seeded tenth of train.",
         tables=_cmtet,
     ),
-    _tagging(
+    tagging_corpus(
         Source("ud-tamil-ttb", ("ta",), "CC BY-NC-SA 3.0", "Ramasamy and Zeman, Universal Dependencies"),
         description="Universal part-of-speech tags of Tamil news, in the treebank's splits.",
         tables=_tamil_treebank,
         licence_id="cc-by-nc-sa-3.0",
     ),
-    _tagging(
+    tagging_corpus(
         Source("ud-malayalam-ufal", ("ml",), "CC BY-SA 4.0", "UD_Malayalam-UFAL, Universal Dependencies"),
         description="Universal part-of-speech tags of Malayalam. The treebank's one file is cut 70/10/20 with a seed.",
         tables=_malayalam_treebank,
         licence_id="cc-by-sa-4.0",
+    ),
+    tagging_corpus(
+        Source("dravidian-ner", tuple(LANGUAGE_CODES.values()), credit="Abhinav P M et al. 2025"),
+        description="Named entities as BIO tags, in Tamil, Malayalam, Kannada and Telugu script. Repeated sentences "
+        "are removed, and each language's file is cut 80/10/10 with a seed.",
+        tables=_entities,
     ),
 ]
