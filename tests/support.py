@@ -121,7 +121,7 @@ class Zoo:
         "zero-shot",
         "ensemble",
     )
-    TAGGERS = ("crf", "tag-recurrent", "tag-encoder", "tag-onnx", "tag-ensemble")
+    TAGGERS = ("crf", "hashed", "tag-recurrent", "tag-encoder", "tag-onnx", "tag-ensemble")
     ALL = CLASSIFIERS + TAGGERS
 
     def __init__(self, folder):
@@ -161,6 +161,7 @@ class Zoo:
                 "sample",
             ],
             "crf": lambda: tag,
+            "hashed": lambda: [*tag, "--recipe", "hashed", "--embedding_size", 8, "--hidden_size", 16],
             "tag-recurrent": lambda: [*tag, "--recipe", "pos-bilstm-crf", *small],
             "tag-encoder": lambda: [*tag, "--model", self["base"], "--max_length", 32, *FAST],
             "tag-onnx": lambda: ["export", self["tag-encoder"]],

@@ -10,10 +10,13 @@ from support import SENTENCES, dravida_command, read_json, sample
 import dravida
 from dravida.data.examples import inputs_of
 from dravida.models.chain import Chain
+from dravida.models.crf import word_languages
 from dravida.models.crf_features import sentence_features
 from dravida.training.families.crf import _strength
+from dravida.training.families.hashed import Lesson, fit_tagger
 from dravida.training.neural.vectors import embedding_rows, read_vectors
 from dravida.training.recipes import load_recipe
+from dravida.training.settings import HashedSettings
 
 
 def test_the_crf_layer_against_brute_force():
@@ -36,7 +39,7 @@ def test_our_marginals_are_crfsuites(zoo):
     model, train = dravida.load("crf"), sample("tag").train
 
     def features(words):
-        languages = model.identifier.predict([words])[0]
+        languages = word_languages(model.identifier, [words])[0]
         return [
             {str(feature): word.count(feature) * _strength(*feature, focus=True) for feature in word}
             for word in sentence_features(words, languages, model.kinds, model.gazetteer)
@@ -74,6 +77,37 @@ def test_a_crf_carries_its_identifier_and_does_without_one_when_there_are_no_lan
     model = dravida.load("out")
     assert model.identifier is None and set(model.gazetteer) == {"hyderabad", "vizag"}
     assert model.predict(["nenu movie chusanu"]) == [["PRON", "NOUN", "VERB"]]
+
+
+def test_an_identifier_is_not_applied_to_a_script_that_it_has_not_seen(zoo):
+    model = dravida.load(zoo["crf"])
+    tamil, latin = [["நான்", "படம்", "பார்த்தேன்"]], [["nenu", "movie", "chusanu"]]
+    assert "Tamil" not in model.identifier.provenance.scripts
+    carried = model.predict_proba(tamil + latin)
+    model.identifier = None
+    alone = model.predict_proba(tamil + latin)
+    np.testing.assert_allclose(carried[0], alone[0], atol=1e-6)
+    assert np.abs(carried[1] - alone[1]).max() > 1e-3
+
+
+@pytest.mark.parametrize("name", ["crf", "hashed", "tag-ensemble"])
+def test_markup_is_no_word(zoo, name):
+    model, text = dravida.load(zoo[name]), '<b>nenu</b><br>I&#39;m <a href="http://a.b/?c=1&amp;d">2:30</a> &amp; <3'
+    words = ["nenu", "I'm", "2:30", "&", "<", "3"]
+    assert model.words(text) == dravida.label(model, {"text": [text]})["words"] == [words]
+    assert model.predict(text) == model.predict([words])
+    assert [word["word"] for word in dravida.pipeline(model)(text)] == ["nenu", "I&#39;m", "2:30", "&amp;", "<", "3"]
+    assert model.predict("<br>") == [[]]
+
+
+def test_a_hashed_tagger_learns_from_hints():
+    """Neither lesson says what `semma` is, and together they do."""
+    lessons = [
+        Lesson(["semma", "movie"], [["tamil", "name"], ["english"]]),
+        Lesson(["semma", "movie"], [["tamil", "english"], []]),
+    ]
+    model = fit_tagger(lessons, [["english", "name", "tamil"]], HashedSettings(embedding_size=8, hidden_size=16), 0)
+    assert model.predict("semma movie") == [["tamil", "english"]]
 
 
 def test_the_grid_is_decided_on_validation():

@@ -10,7 +10,6 @@ import numpy as np
 from dravida.errors import DravidaError, unknown
 from dravida.models.base import Classifier, Tagger
 from dravida.models.inputs import checked_texts
-from dravida.text.words import word_spans
 
 
 class Label(TypedDict):
@@ -76,7 +75,7 @@ def answer_for(model: Classifier | Tagger, text: str, probabilities: np.ndarray,
         order = np.argsort(-probabilities, kind="stable")
         ranked = [Label(label=model.labels[at], score=float(probabilities[at])) for at in order]
         return ranked[: options["top_k"]] if "top_k" in options else ranked[0]
-    tagged = zip(model.best_labels(probabilities), probabilities, word_spans(text))
+    tagged = zip(model.best_labels(probabilities), probabilities, model.word_spans(text))
     words = [
         Word(entity=tag, score=float(row.max()), index=index, word=text[start:end], start=start, end=end)
         for index, (tag, row, (start, end)) in enumerate(tagged, 1)

@@ -12,7 +12,6 @@ import numpy as np
 from dravida.data.cells import Cells, arrow_numbers, arrow_texts, is_arrow
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Model, Tagger
-from dravida.models.inputs import checked_sentences
 from dravida.models.loading import load
 from dravida.models.together import annotate_together
 from dravida.processes import across_processes, process_count
@@ -109,7 +108,7 @@ class Predictor:
             if isinstance(cells, tuple):
                 cells = np.array(cells[1], object)[cells[0]]
             found[name] = cells.tolist() if isinstance(cells, np.ndarray) else cells
-        found["words"] = words = checked_sentences(inputs) if self.tags else []
+        found["words"] = words = next(iter(self._taggers.values())).words(inputs) if self.tags else []
         for prefix, tagger in self._taggers.items():
             sentences = tagger.predict_proba(words)
             found[f"{prefix}label"] = list(map(tagger.best_labels, sentences))

@@ -21,6 +21,7 @@ from dravida.models.inputs import Sentences, Texts, checked_sentences, checked_t
 from dravida.models.learnt import write_learnt
 from dravida.models.locating import model_folder
 from dravida.models.storable import Config, Storable
+from dravida.text import plain
 
 if TYPE_CHECKING:
     import torch
@@ -187,9 +188,30 @@ class Tagger(Model):
     def probabilities(self, sentences: list[list[str]]) -> list[np.ndarray]:
         """The family's own work, on non-empty sentences of cleaned words."""
 
+    @property
+    def _reads_markup(self) -> bool:
+        """Taggers of format 1 took HTML for words, and keep their answers."""
+        return any(plain.STEP in model.steps for model in self.walk())
+
+    def words(self, sentences: Sentences) -> list[list[str]]:
+        """The words that each sentence is tagged by. A string is split, and its HTML markup is no word."""
+        from dravida.text.words import split_words
+
+        shown = plain.without_markup if self._reads_markup else str
+        return checked_sentences(sentences, lambda text: split_words(shown(text)))
+
+    def word_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each of its `words` stands in the text."""
+        from dravida.text.words import word_spans
+
+        if not self._reads_markup or (shown := plain.without_markup(text)) == text:
+            return word_spans(text)
+        origins = plain.origins(text)
+        return [(origins[start][0], origins[end - 1][1]) for start, end in word_spans(shown)]
+
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
         """For each sentence, a row for each word and a column for each of `labels`. A string is split into words."""
-        words = checked_sentences(sentences)
+        words = self.words(sentences)
         filled = [self.cleaned(sentence) for sentence in words if sentence]
         results = iter(self.probabilities(filled) if filled else [])
         return [next(results) if sentence else np.empty((0, len(self.labels))) for sentence in words]
@@ -200,7 +222,7 @@ class Tagger(Model):
     def explain(self, sentences: Sentences) -> list[list[Contributions]]:
         """For each word of each sentence: every word with how far the log-odds of that tag fall when it is blanked."""
         explanations = []
-        for words in checked_sentences(sentences):
+        for words in self.words(sentences):
             runs = _runs(len(words))
             blanked = [[_BLANKED_WORD if index in run else word for index, word in enumerate(words)] for run in runs]
             odds = _log_odds(np.stack(self.predict_proba([words, *blanked])))

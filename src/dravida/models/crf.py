@@ -10,7 +10,8 @@ from safetensors.numpy import load_file, save_file
 
 from dravida.files import read_json, write_json
 from dravida.models.base import Config, Model, Tagger, by_sentence
-from dravida.models.crf_features import EDGE, OFFSETS, FeatureSet, language_features, word_features
+from dravida.models.crf_features import EDGE, OFFSETS, UNIDENTIFIED, FeatureSet, language_features, word_features
+from dravida.text.scripts import word_script
 
 _BATCH_WORDS = 40_000
 _MARGIN = max(OFFSETS)
@@ -33,6 +34,17 @@ def marginals(emissions: np.ndarray, lengths: np.ndarray, transitions: np.ndarra
 def _normalised(rows: np.ndarray) -> np.ndarray:
     rows /= rows.sum(axis=1, keepdims=True)
     return rows
+
+
+def word_languages(identifier: Tagger, sentences: list[list[str]]) -> list[list[str]]:
+    """The identifier's answers, less its guesses at words in other scripts than those that it has seen."""
+    found, scripts = identifier.predict(sentences), identifier.provenance.scripts
+    if not scripts:
+        return found
+    return [
+        [language if word_script(word) in scripts else UNIDENTIFIED for word, language in zip(words, languages)]
+        for words, languages in zip(sentences, found)
+    ]
 
 
 class CrfTagger(Tagger):
@@ -86,7 +98,7 @@ class CrfTagger(Tagger):
             return self.probabilities(sentences[:half]) + self.probabilities(sentences[half:])
         emissions = self._emissions(sentences, lambda word: word_features(word, self.kinds, self.gazetteer))
         if self.identifier is not None:
-            emissions += self._emissions(self.identifier.predict(sentences), language_features)
+            emissions += self._emissions(word_languages(self.identifier, sentences), language_features)
         return by_sentence(marginals(emissions, lengths, self._transitions), sentences)
 
     def parts(self) -> dict[str, Model]:

@@ -14,6 +14,7 @@ from dravida.text.normalization import normalize
 
 OFFSETS = (0, -1, 1, -2, 2)
 EDGE = None  # stands for the words before the first and after the last
+UNIDENTIFIED = ""  # the language of a word in a script that the identifier has not seen
 
 
 class FeatureSet(msgspec.Struct, frozen=True):
@@ -26,7 +27,7 @@ def lookup_form(word: str) -> str:
     return normalize(word).lower()
 
 
-def _shape(word: str) -> str:
+def word_shape(word: str) -> str:
     return re.sub(r"(..)\1+", r"\1", "".join(map(unicodedata.category, word)))[:12]
 
 
@@ -41,7 +42,7 @@ def word_features(word: str | None, kinds: FeatureSet, gazetteer: dict[str, str]
         own += [f"prefix={form[:size]}", f"suffix={form[-size:]}"]
     near, far = [f"word={form}", *case], []
     if kinds.structure:
-        shape = f"shape={_shape(word)}"
+        shape = f"shape={word_shape(word)}"
         vowels = sum(letter in "aeiou" for letter in form)
         own += [shape, f"length={min(len(form), 12)}", f"vowels={round(4 * vowels / max(1, len(form)))}"]
         own += [name for name, pattern in _PATTERNS.items() if pattern.search(form)]
@@ -57,7 +58,7 @@ def word_features(word: str | None, kinds: FeatureSet, gazetteer: dict[str, str]
 
 
 def language_features(language: str | None) -> list[list[str]]:
-    features = [] if language is EDGE else [f"language={language}"]
+    features = [] if language in (EDGE, UNIDENTIFIED) else [f"language={language}"]
     return [features, features, features, [], []]
 
 

@@ -37,6 +37,7 @@ FAMILIES = {
     ("onnx", "tag"): "onnx.runtime.OnnxTagger",
     ("zero_shot", "classify"): "zero_shot.ZeroShotClassifier",
     ("crf", "tag"): "crf.CrfTagger",
+    ("hashed", "tag"): "hashed.tagger.HashedTagger",
     ("ensemble", "classify"): "ensemble.EnsembleClassifier",
     ("ensemble", "tag"): "ensemble.EnsembleTagger",
     ("router", "classify"): "router.Router",

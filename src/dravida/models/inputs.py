@@ -1,6 +1,6 @@
 """What a model takes as its texts: a string, or any sequence or column of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from dravida.errors import DravidaError
 from dravida.text.limits import MAX_CHARACTERS
@@ -43,9 +43,7 @@ def checked_texts(texts: Texts) -> list[str]:
     return checked
 
 
-def checked_sentences(sentences: Sentences) -> list[list[str]]:
-    from dravida.text.words import split_words
-
+def checked_sentences(sentences: Sentences, split: Callable[[str], list[str]]) -> list[list[str]]:
     checked = []
     for index, sentence in enumerate(as_list(sentences)):
         try:
@@ -54,7 +52,7 @@ def checked_sentences(sentences: Sentences) -> list[list[str]]:
         except (TypeError, DravidaError):
             raise DravidaError(f"The sentence at index {index} is neither a string nor a list of strings.") from None
         _check_length(index, length)
-        checked.append(split_words(sentence) if isinstance(sentence, str) else words)
+        checked.append(split(sentence) if isinstance(sentence, str) else words)
     return checked
 
 

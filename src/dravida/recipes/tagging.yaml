@@ -18,6 +18,10 @@ recipes:
     task: tag
     dataset: cmtet-lid
     settings: {structure: true, subwords: true, c1: 0.3, c2: 0.3}
+  hashed:
+    description: A small network over hashed pieces of words, as in the ready taggers. It holds no text, and runs on NumPy.
+    family: hashed
+    task: tag
   tag-encoder:
     description: Fine-tune any Hub encoder to tag each word by its first piece. What --model HUB_ID runs.
     family: encoder

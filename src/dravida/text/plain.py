@@ -31,6 +31,7 @@ SUSPECTS = "<&ൻ\u200d" + "".join(_SMALL_CAPITALS)
 
 _SUSPECT = re.compile(f"[{SUSPECTS}]")
 _ANY_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,30};)")
+_MARKUP = _TAG.format(f"{_INLINE_TAGS}|{_BLOCK_TAGS}") + f"|{_ANY_ENTITY.pattern}"
 
 
 @cache
@@ -42,6 +43,17 @@ def _compiled() -> tuple[re.Pattern[str], list[tuple[re.Pattern[str], str]]]:
 def _unescaped(entity: re.Match[str]) -> str:
     name = entity[1]
     return html.unescape(f"&{name}") if name[0] == "#" or name in html.entities.html5 else entity[0]
+
+
+def without_markup(text: str) -> str:
+    """The text as a browser would show it, and otherwise as it is."""
+    return re.sub(_MARKUP, lambda markup: plain_text(markup[0]), text) if "<" in text or "&" in text else text
+
+
+def origins(text: str) -> list[tuple[int, int]]:
+    """For each character of `without_markup(text)`, the span of `text` that it comes from."""
+    pieces = re.finditer(f"{_MARKUP}|(?s:.)", text)
+    return [piece.span() for piece in pieces for _ in without_markup(piece[0])]
 
 
 def plain_text(text: str) -> str:

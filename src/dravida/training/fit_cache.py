@@ -29,6 +29,7 @@ from dravida.options import Options
 from dravida.processes import is_main_process, process_count, say
 from dravida.scratch import scratch_folder
 from dravida.text import plain
+from dravida.text.scripts import word_script
 from dravida.training.overlap import inherited, learnt_by, union
 from dravida.training.recipes import Recipe
 from dravida.training.sampling import resampled
@@ -180,6 +181,9 @@ class FitCache:
         of_parts = [learnt_by(part, data) for part in fitted.model.parts().values()]
         fitted.model.learnt = union([*learnt, *of_parts, fingerprints_of(request.also_learnt)])
         fitted.model.provenance = fitted.model.provenance.changed(recipe=recipe.name, notes=request.notes)
+        if data.task == "tag":
+            words = {word for example in train for word in example.input}
+            fitted.model.provenance.scripts = sorted(set(map(word_script, words)))
         return fitted
 
     def _search(self, recipe: Recipe, data: Dataset, seed: int) -> Fitted:

@@ -8,7 +8,7 @@ import msgspec
 from dravida.options import Count, CountOrZero, Metric, NonNegative, Options, Positive, Share, about, declared
 
 Family = Literal[
-    "ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "ensemble", "corrections"
+    "ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "hashed", "ensemble", "corrections"
 ]
 NEURAL_FAMILIES = ("recurrent", "characters", "encoder")  # those that train through transformers.Trainer
 Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
@@ -118,6 +118,14 @@ class CrfSettings(Options, kw_only=True, frozen=True):
     gazetteer: Annotated[str | None, about("train, or a file with a word and optionally its category a line")] = None
 
 
+class HashedSettings(Options, kw_only=True, frozen=True):
+    epochs: Annotated[Count, about("passes over the sentences; a small set gets more")] = 12
+    max_features: Count = 80_000
+    embedding_size: Count = 48
+    hidden_size: Count = 96
+    dropout: Dropout = 0.2
+
+
 Strategy = Literal["soft", "voting", "confidence", "weighted", "dynamic", "threshold", "cascade", "fitted", "stacked"]
 
 
@@ -144,6 +152,7 @@ SETTINGS: dict[Family, type[Options]] = {
     "encoder": EncoderSettings,
     "zero_shot": ZeroShotSettings,
     "crf": CrfSettings,
+    "hashed": HashedSettings,
     "ensemble": EnsembleSettings,
 }
 

@@ -14,7 +14,7 @@ from dravida.data.files.layout import ReadOptions, cell_text
 from dravida.data.files.tables import read_table
 from dravida.data.splitting import fold_numbers
 from dravida.errors import DravidaError
-from dravida.models.crf import CrfTagger
+from dravida.models.crf import CrfTagger, word_languages
 from dravida.models.crf_features import OFFSETS, FeatureSet, lookup_form, sentence_features
 from dravida.models.loading import load
 from dravida.scratch import scratch_folder
@@ -78,7 +78,7 @@ def _training_languages(
     for fold in range(_LANGUAGE_FOLDS):
         held, rest = ([row for row, at in zip(train, folds) if (at == fold) == is_held] for is_held in (True, False))
         stranger = None if request.settings.identifier else _learnt_identifier(request, rest, identifier.labels)
-        languages.update(zip(map(id, held), (stranger or identifier).predict(inputs_of(held))))
+        languages.update(zip(map(id, held), word_languages(stranger or identifier, inputs_of(held))))
     return languages
 
 
