@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from support import TEXTS, dravida_command, refusal
 
@@ -48,3 +49,65 @@ def test_a_label_that_the_model_lacks_is_named(capsys):
     assert "lacks: spam" in refusal(
         capsys, "train", "classify", "--model", "sentiment-auto", "--train_file", "fixes.csv"
     )
+
+
+FIXES = {"text": ["release eppo?", "yaaru singer", "ott la varuma", "ticket kedaikuma"], "label": ["Positive"] * 4}
+
+
+def test_a_reviewed_workbook_is_learnt_twice_over_and_never_written_over(capsys):
+    Path("in.txt").write_text("\n".join(FIXES["text"]))
+    review = "predict", "sentiment-auto", "in.txt", "--also", "offensive", "--review", "3", "--output", "review.xlsx"
+    dravida_command(*review)
+    book = openpyxl.load_workbook("review.xlsx")
+    (text, *_, correction) = book.active[2]
+    correction.value = "Negative "
+    book.save("review.xlsx")
+    assert "may hold your corrections" in refusal(capsys, *review)
+    for base in ("sentiment-auto", "out"):
+        flags = "--train_file", "review.xlsx", "--output_dir", "out", "--overwrite", "--refit"
+        dravida_command("train", "classify", "--model", base, *flags)
+    assert "report" not in capsys.readouterr().out
+    assert dravida.load("out").predict(text.value) == ["negative"]
+    card = Path("out/README.md").read_text()
+    assert "That model is sentiment-auto. It was then given corrections (1) from a local file." in card
+    assert "That model is out." in card and "Chakravarthi" in card and "- ta\n" in card
+
+
+def test_corrections_overrule_a_model_that_is_certain_and_do_not_pile_up():
+    base = dravida.train("sample", "word-tfidf", estimator="decision_tree", output_dir="out").model
+    texts, wrong = FIXES["text"][:2], []
+    assert base.predict_proba(texts).max(axis=1).tolist() == [1, 1]
+    for text in texts:
+        wrong.append(base.labels[base.predict_proba(text)[0].argmin()])
+        model = dravida.train(
+            {"text": [text], "label": wrong[-1:]}, model="out", output_dir="out", overwrite=True
+        ).model
+    assert model.predict(texts) == wrong
+    assert [part.family for part in model.walk()] == ["ensemble", "classic", "ngram"]
+
+
+def test_a_model_on_the_hub_is_corrected_and_named_as_the_base(hub):
+    dravida.load("offensive").push_to_hub("some/offensive")
+    model = dravida.train({"text": ["first comment"], "label": ["offensive"]}, model="some/offensive").model
+    assert model.predict("first comment") == ["offensive"] and model.provenance.base_model == "some/offensive"
+    model.push_to_hub("some/corrected")
+    assert dravida.load("some/corrected").predict("first comment") == ["offensive"]
+
+
+def test_an_estimator_keeps_the_labels_that_its_corrections_lack():
+    estimator = dravida.Estimator(model="sentiment-auto").fit(FIXES["text"], FIXES["label"])
+    assert estimator.classes_.tolist() == ["Positive", "negative", "neutral"]
+    assert estimator.predict(["release eppo?", "mokka padam"]).tolist() == ["Positive", "negative"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"steps": "romanize"}, "keeps the text steps"),
+        ({"seeds": 2}, "change nothing"),
+        ({"model": "ofensive"}, "mean"),
+    ],
+)
+def test_what_corrections_cannot_use_is_refused(options, message):
+    with pytest.raises(dravida.DravidaError, match=message):
+        dravida.train(FIXES, **{"model": "sentiment-auto"} | options)

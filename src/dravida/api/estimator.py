@@ -15,6 +15,7 @@ from dravida.api.training import train
 from dravida.data.cells import cell_text
 from dravida.data.examples import IN_MEMORY, Dataset, Example, Source
 from dravida.data.labelled import usable
+from dravida.data.names import label_spellings
 from dravida.errors import DravidaError
 from dravida.processes import warn
 from dravida.training.recipes import Recipe
@@ -67,15 +68,22 @@ class Estimator(ClassifierMixin, BaseEstimator):
         data = Dataset("classify", {"train": examples}, Source(IN_MEMORY))
         options: dict[str, Any] = {"refit": True} | self._options
         self.model_ = train(data, self.recipe, **options).model
-        self.classes_ = np.unique(targets)
+        # A model that was only corrected keeps all its labels, in its own spellings.
+        given, labels = np.unique(targets), self.model_.labels
+        spelled = label_spellings(map(str, given), labels)
+        classes = {str(each) if str(each) in labels else spelled[str(each)]: each for each in given}
+        as_given = int if given.dtype.kind in "iu" else str
+        own = [classes[label] if label in classes else as_given(label) for label in labels]
+        self.classes_ = np.unique(np.array([*given, *own]))
+        self._columns = np.searchsorted(self.classes_, own)
         return self
 
     def predict_proba(self, X: Texts) -> np.ndarray:
         """A row for each text, and a column for each of `classes_`."""
         check_is_fitted(self)
-        texts, names = _texts(X), list(map(str, self.classes_))
-        probabilities = np.zeros((len(texts), len(names)))
-        probabilities[:, [names.index(label) for label in self.model_.labels]] = self.model_.predict_proba(texts)
+        texts = _texts(X)
+        probabilities = np.zeros((len(texts), len(self.classes_)))
+        probabilities[:, self._columns] = self.model_.predict_proba(texts)
         return probabilities
 
     def predict(self, X: Texts) -> np.ndarray:

@@ -126,6 +126,8 @@ def label_files(
     if target:
         check_output_file(target)
         _check_spares_inputs(target, () if overwrite else names)
+        if review and target.exists() and not overwrite:
+            raise DravidaError(f"{target} may hold your corrections. Name another `output=`, or pass `overwrite=True`.")
     predictor = Predictor(model, probabilities)
     with ExitStack() as closing:
         tables = [_table(name, options, predictor.tags, target, closing) for name in names]

@@ -31,7 +31,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
         "--also", nargs="+", action="extend", default=[], metavar="MODEL", help="further models, after the files"
     )
     parser.add_argument("--output", type=Path, help=".csv, .tsv, .jsonl, .xlsx or .parquet; else JSON Lines on stdout")
-    parser.add_argument("--overwrite", action="store_true", help="allow --output to be an input file")
+    parser.add_argument("--overwrite", action="store_true", help="let --output replace an input or a review")
     parser.add_argument("--probabilities", action="store_true", help="add a prob_LABEL column for each label")
     parser.add_argument("--review", type=int, metavar="N", help="write only the N rows most worth correcting")
     parser.add_argument("--exact", action="store_true", help="put no ' before a CSV cell that starts with = + - or @")

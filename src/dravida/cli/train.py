@@ -72,7 +72,9 @@ def _supervised(task: str, parser: ArgumentParser, argv: list[str]) -> None:
             raise DravidaError("Some recipes were not run. The same command again does only those.")
     else:
         folder = Path(given.pop("output_dir", None) or _default_folder(task, given))
-        _show(f"{train(output_dir=folder, **given)}\nSaved to {folder}; the report is {folder / 'report.html'}.")
+        run = train(output_dir=folder, **given)
+        report = f"; the report is {folder / 'report.html'}" if run.metrics else ""
+        _show(f"{run}\nSaved to {folder}{report}.")
 
 
 def _adapt(parser: ArgumentParser, argv: list[str]) -> None:

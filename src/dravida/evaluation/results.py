@@ -62,7 +62,9 @@ class Results:
         (folder / "report.html").write_text(self.report(), "utf-8")
 
     def summary(self) -> str:
-        return "\n".join([text_table(score_rows(self.metrics)), *self.notes()]) if self.metrics else "Not scored."
+        if not self.metrics:
+            return "Not scored: there were no held-out rows."
+        return "\n".join([text_table(score_rows(self.metrics)), *self.notes()])
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

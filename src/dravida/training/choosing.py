@@ -1,12 +1,13 @@
 """From the caller's `recipe`, `model` and further options to checked recipes, before any work."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from dravida.errors import DravidaError
-from dravida.models.locating import config_of
+from dravida.errors import DravidaError, unknown
+from dravida.models.locating import config_of, ready_names
 from dravida.options import declared, plain, unknown_option
 from dravida.training.recipes import Recipe, TextOptions, load_recipe, names_a_recipe, recipe_sets
 from dravida.training.settings import NEURAL_FAMILIES, SETTINGS, idle_setting
@@ -27,6 +28,10 @@ def _recipe_for_model(model: str, task: str) -> Recipe:
         return load_recipe(model)
     if task == "classify" and _is_trained_classifier(model):
         return load_recipe("corrections").with_encoder(model)
+    if model in ready_names() and not Path(model).exists():
+        raise DravidaError(f"{model} is a ready model, and only a classifier can be continued, as a classifier.")
+    if not Path(model).exists() and "/" not in model and get_close_matches(model, ready_names(), cutoff=0.8):
+        raise unknown("ready model", model, ready_names())
     return load_recipe(_ENCODER[task]).with_encoder(model)
 
 

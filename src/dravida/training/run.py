@@ -15,9 +15,9 @@ from dravida.evaluation.statistics import spread
 from dravida.files import whole_folder
 from dravida.models.folder import write_model
 from dravida.models.learnt import write_learnt
-from dravida.models.locating import config_of
 from dravida.options import Count, CountOrZero, Metric, Options, Seed, about
 from dravida.processes import is_main_process, progress, say, wait_for_everyone
+from dravida.training.families.corrections import as_corrections
 from dravida.training.fit_cache import FitCache
 from dravida.training.overlap import inherited, is_mostly_learnt
 from dravida.training.recipes import Recipe
@@ -67,7 +67,7 @@ def _final(
 ) -> tuple[Predictor, dict[str, Predictions]]:
     """The model to keep and its predictions. After a refit, those on validation are still the first model's."""
     first = fits.fit(recipe, data, seed)
-    if not refit:
+    if not (refit and data.validation):
         return first.model, fits.predict_held_out(first.model, data)
     rest = {name: rows for name, rows in data.splits.items() if name not in ("train", "validation")}
     everything = data.with_splits(train=data.train + data.validation, **rest)
@@ -79,9 +79,9 @@ def _final(
 def _tests_of(
     fits: FitCache, recipe: Recipe, datasets: Iterable[Dataset], options: RunOptions, name: str, count: int
 ) -> list[Predictions]:
-    parts = []
+    parts, refit = [], options.refit or recipe.family == "corrections"
     for number, data in enumerate(progress(datasets, name, count), 1):
-        parts.append(_final(fits, recipe, data, options.seed, options.refit)[1]["test"])
+        parts.append(_final(fits, recipe, data, options.seed, refit)[1]["test"])
         say(f"{name} {number}: {data.metric} {headline(parts[-1])[data.metric]:.4f}")
         fits.forget()
     return parts
@@ -143,11 +143,13 @@ def run_of(
 def run_recipe(recipe: Recipe, data: Dataset, options: RunOptions, fits: FitCache, command: str = "") -> Run:
     """The model is that of the first seed on the dataset's own split; repeats only add to its scores."""
     if recipe.family == "corrections":  # each of them is to be learnt, and nothing is chosen on validation
-        data = data.with_unified_labels(config_of(str(recipe.model)).get("labels", []))
+        if options.seeds > 1:
+            raise DravidaError("`seeds=` would change nothing: corrections are learnt without chance.")
+        data = as_corrections(recipe, data)
     else:
         data = with_validation(data)
     _check_repeats(recipe, data, options)
     model, scored = _final(fits, recipe, data, options.seed, options.refit)
-    run = run_of(model, recipe, data, scored, options.refit, command)
+    run = run_of(model, recipe, data, scored, options.refit and bool(data.validation), command)
     _add_repeats(run.results, fits, recipe, data, options)
     return run
