@@ -188,3 +188,21 @@ def test_the_estimator_works_in_scikit_learn():
     assert best.model_.provenance.training_examples == len(texts)
     with pytest.raises(DravidaError, match="one column of texts"):
         best.predict(frame())
+
+
+def test_a_tilde_is_the_home_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    dravida.train("sample").save("~/run")
+    (tmp_path / "home/in.txt").write_text("padam semma\n")
+    dravida.label_files("~/run", "~/in.txt", "~/out.csv")
+    dravida.summarize("~/out.csv").save("~/page.html")
+    assert [path.name for path in tmp_path.iterdir()] == ["home"] and (tmp_path / "home/page.html").exists()
+
+
+def test_a_column_that_pandas_numbered_can_be_asked_for():
+    table = pd.DataFrame({"text": ["semma padam"], 0: ["mokka padam"]})
+    assert dravida.label("sentiment-auto", table, text_column=0)["label"].tolist() == ["negative"]
+
+
+def test_a_flag_with_a_value_cannot_be_switched_off(capsys):
+    assert "takes a value" in refusal(capsys, "train", "classify", "--no_respell")

@@ -74,7 +74,7 @@ def test_a_reviewed_workbook_is_learnt_twice_over_and_never_written_over(capsys)
 
 
 def test_corrections_overrule_a_model_that_is_certain_and_do_not_pile_up():
-    base = dravida.train("sample", "word-tfidf", estimator="decision_tree", output_dir="out").model
+    base = dravida.train("sample", "word-tfidf", estimator="decision_tree", parameters={}, output_dir="out").model
     texts, wrong = FIXES["text"][:2], []
     assert base.predict_proba(texts).max(axis=1).tolist() == [1, 1]
     for text in texts:

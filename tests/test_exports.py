@@ -11,6 +11,7 @@ import openpyxl
 import pandas
 import pyarrow.parquet
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import dravida_command
@@ -72,6 +73,7 @@ EXPORTS = {
     "notes": ("a.csv", csv_of("Post:,A trailer,\nExported:,2024-03-01,\nNo,Comment,Class")),
     "tamil header": ("a.csv", csv_of("எண்;கருத்து;வகை", ";")),
     "counts named comments": ("a.csv", csv_of("Comments,Caption,Tone")),
+    "counts named text": ("a.csv", csv_of("Text,Message,Tone")),
     "a full stop": ("a.csv", csv_of("id,text,label") + "."),
 }
 
@@ -86,6 +88,38 @@ def test_a_dotted_column_can_be_asked_for_but_never_a_list():
     assert labelled(path, text_column="snippet.topLevelComment.snippet.textDisplay")[0][0] == f"<b>{ROWS[0][0]}</b>"
     with pytest.raises(DravidaError, match="holds lists"):
         labelled(path, text_column="replies.comments.snippet.textDisplay")
+
+
+@pytest.mark.parametrize("form", [form for form in EXPORTS if "youtube" in form])
+def test_replies_are_named_and_can_be_labelled(form):
+    name, content = EXPORTS[form]
+    path = saved(name, content)
+    assert 'pass `sheet="replies.comments"`' in str(read_table(path, ReadOptions()).reading)
+    (reading,) = dravida.label_files(
+        "language", path, "out.csv", reading=ReadOptions(sheet="replies.comments")
+    ).readings
+    assert (reading.text_column, reading.further_texts) == ("snippet.textOriginal", None)
+    assert cells(Path("out.csv"))["parent.label"] == [label for _, label in ROWS]
+
+
+def test_a_long_post_is_not_taken_for_its_comments():
+    posts = [{"body": "a long post " * 30, "answers": [{"body": "semma padam", "likes": 1}]}]
+    options = ReadOptions(sheet="answers")
+    done = dravida.label_files("language", saved("a.json", json.dumps(posts)), "out.csv", reading=options)
+    assert done.readings[0].text_column == "body"
+
+
+@pytest.mark.parametrize("cell", [{"textOriginal": "semma padam"}, [{"text": "it's ok"}], ["semma", "padam"]])
+def test_printed_values_are_not_classified(cell):
+    pandas.DataFrame({"text": [cell] * 3, "label": "good"}).to_csv("a.csv")
+    with pytest.raises(DravidaError, match="printed lists or dictionaries"):
+        dravida.label_files("language", "a.csv", "out.csv")
+    with pytest.raises(DravidaError, match="printed lists or dictionaries"):
+        dravida.load_dataset("a.csv")
+
+
+def test_a_csv_of_one_column_is_called_that():
+    assert "one column, header in row 1" in str(read_table(saved("a.csv", 'text\n"a, b"\nc\n'), ReadOptions()).reading)
 
 
 def test_comments_under_each_video_keep_their_video():
@@ -247,6 +281,17 @@ def test_a_workbook_that_would_fill_the_memory_is_refused(monkeypatch):
         archive.writestr("content.xml", f'<table:table-row table:number-rows-repeated="99999">{cell}</table:table-row>')
     with pytest.raises(DravidaError, match="row 99,999 and column 999"):
         cells(Path("far.ods"))
+    with xlsxwriter.Workbook("repeated.xlsx") as repeated:
+        repeated.add_worksheet().write_column(0, 0, ["text", *["semma " * 5_000] * 50, *["ok"] * 500])
+    with zipfile.ZipFile("repeated.ods", "w") as archive:
+        cell = f'<table:table-cell office:value-type="string">{"x" * 30_000}</table:table-cell>'
+        archive.writestr("content.xml", f'<table:table-row table:number-rows-repeated="50">{cell}</table:table-row>')
+    monkeypatch.setattr(workbook_limits, "MAX_TEXT_BYTES", 2 << 20)
+    assert len(cells(Path("repeated.xlsx"))["text"]) == 550
+    monkeypatch.setattr(workbook_limits, "MAX_TEXT_BYTES", 1 << 20)
+    for name in ("repeated.xlsx", "repeated.ods"):
+        with pytest.raises(DravidaError, match="texts in its cells come to 1 MB"):
+            cells(Path(name))
     monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_BYTES", 1_000)
     with pytest.raises(DravidaError, match="unpacks to"):
         cells(Path("styled.xlsx"))
@@ -298,10 +343,11 @@ def test_predictions_are_not_learnt_for_want_of_corrections(cells, message):
     [
         ("".join(f"{label}\t{words}\n" for words, label in ROWS), None),
         ("text\tlabel\tlikes\treplies\n" + "".join(f"{a}\t{b}\t0\t0\n" for a, b in ROWS), None),
+        ("text\tlabel\tprediction\n" + "".join(f"{words}\t{label}\tgood\n" for words, label in ROWS), None),
         ("text\tAnu\tBala\n" + "".join(f"{words}\t{label}\tgood\n" for words, label in ROWS), 2),
         ("text\trater\tlabel\n" + "".join(f"{a}\t{name}\t{b}\n" for name in "ABC" for a, b in ROWS), 3),
     ],
-    ids=["label first", "counts", "a column a rater", "a row a rating"],
+    ids=["label first", "counts", "a model", "a column a rater", "a row a rating"],
 )
 def test_raters_are_found_and_never_invented(capsys, content, raters):
     dravida_command("data", "check", saved("a.tsv", content), "--json")

@@ -26,6 +26,7 @@ def our_files(folder: Path) -> set[str]:
 
 
 def check_output_folder(folder: Path, overwrite: bool) -> None:
+    folder = folder.expanduser()
     if not folder.exists():
         return
     if not folder.is_dir():
@@ -83,7 +84,7 @@ def _replace_our_files(target: Path, staged: Path) -> None:
 def whole_folder(target: Path, overwrite: bool = False) -> Iterator[Path]:
     """Yield a folder to fill. When the block ends without an error, its files replace our earlier ones in `target`."""
     check_output_folder(target, overwrite)
-    target = target.resolve()
+    target = target.expanduser().resolve()
     with _staged(target) as staged:
         staged.mkdir()
         yield staged

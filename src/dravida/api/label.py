@@ -7,7 +7,9 @@ from dravida.data.frames import SameFrame, from_frame, with_columns
 from dravida.processes import say, warn
 
 
-def label(model: Models, table: SameFrame, *, text_column: str | None = None, probabilities: bool = False) -> SameFrame:
+def label(
+    model: Models, table: SameFrame, *, text_column: str | int | None = None, probabilities: bool = False
+) -> SameFrame:
     """A copy of the table, of the type given, with a `label` and a `score` for each row.
 
     `model` is a model, a ready model's name, a folder or a Hub id; or several of these, as a list or by name. The
@@ -15,7 +17,8 @@ def label(model: Models, table: SameFrame, *, text_column: str | None = None, pr
     table, a `datasets` dataset, a mapping of columns or a list of records. A row whose text is null, blank or over
     the limit gets nulls.
     """
-    labelling = labelling_of(Predictor(model, probabilities), from_frame(table), text_column, keep_rows=True)
+    column = None if text_column is None else str(text_column)  # pandas numbers the columns that have no names
+    labelling = labelling_of(Predictor(model, probabilities), from_frame(table), column, keep_rows=True)
     added: dict[str, list[object]] = {name: [] for name in labelling.added.values()}
     for batch in labelling:
         for name, cells in added.items():

@@ -115,8 +115,8 @@ def label_files(
     The rows stream to `output`, or as JSON Lines to standard output. `review` keeps only that many rows, those most
     worth correcting; `submission` only each row's id and label. `exact` turns off a CSV's guard against formulas.
     """
-    names = [files] if isinstance(files, (str, os.PathLike)) else list(files)
-    target, options = Path(output) if output else None, reading or ReadOptions()
+    names = list(map(os.path.expanduser, [files] if isinstance(files, (str, os.PathLike)) else files))
+    target, options = Path(output).expanduser() if output else None, reading or ReadOptions()
     if bool(names) == bool(dataset):
         raise DravidaError("Name files or `dataset=`" + (", not both." if names else "."))
     if split and not dataset:

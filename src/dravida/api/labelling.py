@@ -10,7 +10,7 @@ import numpy as np
 
 from dravida.api.predicting import Predictor
 from dravida.data.cells import Cells, arrow_numbers, cell_list, is_arrow, is_arrow_text, python_cells
-from dravida.data.columns import SAMPLE_ROWS, asked_column, text_column, texts_of
+from dravida.data.columns import SAMPLE_ROWS, asked_column, check_not_printed, text_column, texts_of
 from dravida.data.names import named
 from dravida.data.table import Batch, Reading, Table
 from dravida.models.ngram.compiling import INTERPRETED_CHARACTERS, interpreted
@@ -70,6 +70,7 @@ class Labelling:
         self.column = (
             asked_column(first, column) if column else next(iter(word_lists), None) or text_column(self.sample)
         )
+        check_not_printed(self.sample[self.column], self.column, lists_too=not predictor.tags)
         self._is_split = predictor.tags and any(cell_list(cell) for cell in self.sample[self.column][:100])
         self.name_columns(table.columns)
 

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
@@ -157,7 +157,8 @@ def summarize(
     options = replace(
         options, label_column=label_column or options.label_column, text_column=text_column or options.text_column
     )
-    path = Path(data) if isinstance(data, (str, os.PathLike)) else None
-    table = read_table(Path(data), options) if isinstance(data, (str, os.PathLike)) else from_frame(data)
-    with naming_file(path) if path else nullcontext():
+    if not isinstance(data, (str, os.PathLike)):
+        return _summary(from_frame(data), by, per, day_first, options)
+    table = read_table(Path(data).expanduser(), options)
+    with naming_file(Path(data)):
         return _summary(table, by, per, day_first, options)

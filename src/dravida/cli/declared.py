@@ -1,7 +1,7 @@
 """Flags made from the library's declarations. Values are checked there, so a command passes on only what was typed."""
 
 import json
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace, _ActionsContainer
+from argparse import SUPPRESS, Action, ArgumentError, ArgumentParser, Namespace, _ActionsContainer
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -95,7 +95,10 @@ def parse_with_training_arguments(parser: ArgumentParser, argv: list[str]) -> di
     """Any further flag is taken for a field of `TrainingArguments`, which is too slow to import for every command."""
     further = [word[2:].partition("=")[0] for word in parser.parse_known_args(argv)[1] if word.startswith("--")]
     for name in dict.fromkeys(name.removeprefix("no_") for name in further):
-        _add(parser, Option(name, inspect.AnyType(), "", None), has_positionals=False)
+        try:
+            _add(parser, Option(name, inspect.AnyType(), "", None), has_positionals=False)
+        except ArgumentError:
+            raise DravidaError(f"--{name} takes a value, so there is no --no_{name}.") from None
     arguments, strays = parser.parse_known_args(argv)
     if strays:
         raise DravidaError(f"Unexpected argument {strays[0]!r}. Files go after --train_file, --test_file and so on.")

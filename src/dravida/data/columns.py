@@ -15,6 +15,7 @@ SAMPLE_ROWS = 2_000
 _SURE_TEXT_KEYS = ("text", "textoriginal", "fulltext")
 _CORRECTION = re.compile(r"correct|fixed|revised|reviewed|manual|human|actual|true|gold|திருத்த")
 _GUESS = re.compile(r"predict|draft|suggest")
+_PRINTED_DICTIONARY = re.compile(r"""\s*(\[\s*)?\{\s*(["'])[^"']*\2\s*:.*[}\]]\s*""", re.DOTALL)
 _VERDICTS = {"yes", "no", "y", "n", "true", "false", "ok", "x", "wrong", "right", "0", "1"}
 
 
@@ -60,9 +61,25 @@ def texts_of(cells: Sequence[Any], column: str) -> Sequence[str]:
     return list(map(cell_text, cells))
 
 
+def check_not_printed(cells: Sequence[object], column: str, lists_too: bool = True) -> None:
+    """A table of nested values that was saved as CSV has them printed in its cells. One such cell may be a comment."""
+    texts = [cell for cell in filled_cells(cells[:SAMPLE_ROWS]) if isinstance(cell, str)]
+    printed = [text for text in texts if _PRINTED_DICTIONARY.fullmatch(text) or (lists_too and cell_list(text))]
+    if len(printed) > max(1, len(texts) / 2):
+        raise DravidaError(
+            f"Column {column!r} holds printed lists or dictionaries, not texts ({printed[0]:.60}). Use the JSON that "
+            "they came from, or name a column of texts with `text_column=`."
+        )
+
+
 def may_be_text(cells: Sequence[Any]) -> bool:
     filled = filled_cells(cells)
     return sum(isinstance(cell, str) and not is_number(cell.strip()) for cell in filled) * 2 >= len(filled)
+
+
+def _are_counts(cells: Sequence[object]) -> bool:
+    values = _values(cells)
+    return len(values) > 2 and all(map(is_number, values))
 
 
 def text_column(columns: Columns, name: str | None = None) -> str:
@@ -71,10 +88,14 @@ def text_column(columns: Columns, name: str | None = None) -> str:
     if len(columns) == 1:
         return next(iter(columns))
     sample = {column: cells[:SAMPLE_ROWS] for column, cells in columns.items()}
-    # A column named `Comments` often counts them, and one named `text` is the text whatever it holds.
-    possible = [column for column, cells in sample.items() if may_be_text(cells) or column_key(column) == "text"]
+    # A column named `Comments` often counts them. One named `text` may begin with a few comments that are numbers.
+    possible = [
+        column
+        for column, cells in sample.items()
+        if may_be_text(cells) or (column_key(column) == "text" and not _are_counts(cells))
+    ]
     values = {column: _values(sample[column]) for column in possible}
-    by_name = named("text", possible)
+    by_name = named("text", [column for column in possible if not column.startswith("parent.")] or possible)
     by_name = [column for column in by_name if values[column]] or by_name
     # Running text has varied values with spaces in them, and far more of them than any other column.
     spaces = {column: sum(value.count(" ") for value in set(cells)) for column, cells in values.items()}
@@ -110,6 +131,11 @@ def predicted_columns(columns: Columns) -> dict[str, str | None]:
             elif model in waiting and _are_probabilities(columns[name]):
                 found[waiting.pop(model)] = name
     return found
+
+
+def is_guess(column: str) -> bool:
+    """Whether its name says that it holds a model's labels, as in an annotation tool's `predictions`."""
+    return _GUESS.search(column) is not None
 
 
 def is_correction(column: str) -> bool:
@@ -153,7 +179,7 @@ def label_column(columns: Columns, text: str, name: str | None = None) -> str:
     if predicted:
         warn(f"{predicted[0]!r} was written by a model. It teaches something only where you have corrected it.")
         return predicted[0]
-    by_name = [column for column in named("label", others) if not _GUESS.search(column)]
+    by_name = [column for column in named("label", others) if not is_guess(column)]
     if len(by_name) == 1 or (by_name and column_key(by_name[0]) == "label"):
         return by_name[0]
     likely = []

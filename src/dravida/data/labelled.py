@@ -55,6 +55,7 @@ def labelled_texts(
     if not any(len(cells) for cells in columns.values()):
         raise DravidaError("There are no rows.")
     text = choose.text_column(columns, options.text_column)
+    choose.check_not_printed(columns[text], text)
     label = choose.label_column(columns, text, options.label_column)
     if table:
         table.took(text, label)

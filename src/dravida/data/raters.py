@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dravida.data.cells import python_cells
-from dravida.data.columns import SAMPLE_ROWS, Columns, is_correction, predicted_columns, row_ids
+from dravida.data.columns import SAMPLE_ROWS, Columns, is_correction, is_guess, predicted_columns, row_ids
 from dravida.data.files.layout import ReadOptions, cell_text
 from dravida.data.files.tables import naming_file, read_table
 from dravida.data.labelled import listed
@@ -50,7 +50,7 @@ def _rater_columns(columns: Columns, item: str) -> list[str]:
 
 def _opinions(columns: Columns) -> Columns:
     """Without the columns that name the raters, and those that a model wrote."""
-    predicted = predicted_columns(columns)
+    predicted = {*predicted_columns(columns), *filter(is_guess, columns)}
     return {
         name: cells for name, cells in columns.items() if column_key(name) not in _RATER_WORDS and name not in predicted
     }

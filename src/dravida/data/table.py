@@ -36,6 +36,7 @@ class Reading:
     has_bom: bool = False
     text_column: str | None = None
     label_column: str | None = None
+    further_texts: str | None = None  # a list inside the rows, such as replies, that gets no rows of its own
 
     def __str__(self) -> str:
         parts = [f"sheet {self.sheet!r}" if self.sheet else self.kind]
@@ -45,7 +46,8 @@ class Reading:
             parts.append(f"header in row {self.header_row}" if self.header_row else "no header")
         roles = {"text": self.text_column, "labels": self.label_column}
         parts += [f"{role} from {column!r}" for role, column in roles.items() if column]
-        return f"{self.name}: {', '.join(parts)}."
+        line, further = f"{self.name}: {', '.join(parts)}.", self.further_texts
+        return f'{line} The texts in {further!r} are not read: pass `sheet="{further}"` for those.' if further else line
 
 
 @dataclass

@@ -94,7 +94,7 @@ class Scored:
 
 
 def check_evaluation_folder(folder: Path, overwrite: bool) -> None:
-    if (folder / "config.json").exists():
+    if (folder.expanduser() / "config.json").exists():
         raise DravidaError(f"{folder} holds a model. Name another `output_dir=` for the evaluation.")
     check_output_folder(folder, overwrite)
 

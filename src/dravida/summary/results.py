@@ -108,7 +108,7 @@ class Summary:
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the page. It replaces an earlier summary, and any other file only with `overwrite`."""
-        path = Path(path)
+        path = Path(path).expanduser()
         if path.suffix.lower() not in (".html", ".htm"):
             raise DravidaError(f"The summary is a web page, so its name must end in .html, and {path} does not.")
         if path.exists() and not overwrite and _PAGE_MARK not in path.read_bytes():

@@ -31,7 +31,7 @@ class ReadOptions:
     separator: Annotated[str | None, about("one character, 'tab', or 'none' for a text a line")] = None
     header: Annotated[bool | None, about("the first row names the columns; --no_header says it is data")] = None
     encoding: Annotated[str | None, about("for text that is neither UTF-8 nor UTF-16")] = None
-    sheet: Annotated[str | None, about("a workbook's sheet")] = None
+    sheet: Annotated[str | None, about("a workbook's sheet, or a JSON file's list of records")] = None
 
 
 def _filled(row: Sequence[Any]) -> list[str]:

@@ -60,18 +60,34 @@ def _lists(record: Record, prefix: str = "") -> Iterator[tuple[str, list[Record]
             yield prefix + key, [{key: item} for item in value]
 
 
-def inner_list(records: Sequence[Record], options: ReadOptions) -> str | None:
-    """Where the texts are, if the records only wrap them: pages of an API's answer, or videos with their comments."""
-    if _hold_text(records, options):
-        return None
-    for record in records[:_SAMPLE_RECORDS]:
+def _lists_of_texts(records: Iterable[Record], options: ReadOptions) -> Iterator[tuple[str, list[Record]]]:
+    for record in records:
         for name, inner in _lists(record):
             # A list of words under `text` or `sentence` is one sentence, unless its items are sentences themselves.
             is_words = all(len(item) == 1 and " " not in str(*item.values()) for item in inner)
             is_annotation = any("start" in key or "offset" in key for key in flattened(inner[0]))
-            if _hold_text(inner, options) and not is_words and not is_annotation:
-                return name
+            if not is_words and not is_annotation and _hold_text(inner, options):
+                yield name, inner
+
+
+def inner_list(records: Sequence[Record], options: ReadOptions) -> str | None:
+    """Where the texts are, if the records only wrap them: pages of an API's answer, or videos with their comments."""
+    if _hold_text(records, options):
+        return None
+    return next((name for name, _ in _lists_of_texts(records[:_SAMPLE_RECORDS], options)), None)
+
+
+def further_texts(records: Iterable[Record]) -> str | None:
+    """A list of texts inside rows that have a text of their own: a comment's replies, or a post's comments."""
+    for name, inner in _lists_of_texts(records, ReadOptions()):
+        texts = (item[column] for item in map(flattened, inner) for column in named("text", item))
+        if any(type(text) is str and " " in text for text in texts):  # not hashtags
+            return name
     return None
+
+
+def has_list(records: Iterable[Record], name: str | None) -> bool:
+    return bool(name) and any(name in dict(_lists(record)) for record in records)
 
 
 def unwrapped(records: Iterable[Record], name: str) -> Iterator[Record]:
@@ -105,9 +121,10 @@ def document_records(document: Any, options: ReadOptions) -> list[Any]:
         return records
     lists = dict(_lists(document))
     if options.sheet and lists:
-        if options.sheet not in lists:
-            raise unknown("list of records", options.sheet, lists)
-        return lists[options.sheet]
+        if options.sheet in lists:
+            return lists[options.sheet]
+        if not (lists := {name: inner for name, inner in lists.items() if has_list(inner, options.sheet)}):
+            raise unknown("list of records", options.sheet, dict(_lists(document)))
     likely = [name for name, inner in lists.items() if _hold_text(inner, options) or inner_list(inner, options)]
     if not lists and [] in document.values() and not _hold_text([document], options):
         return []  # an answer with no items

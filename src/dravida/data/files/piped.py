@@ -35,7 +35,7 @@ from dravida.data.files.text import (
     text_encoding,
 )
 from dravida.data.names import KNOWN_COLUMN_KEYS, column_key
-from dravida.data.table import Batch, Reading, Table, batch_rows
+from dravida.data.table import Batch, Table, batch_rows
 from dravida.errors import DravidaError
 from dravida.scratch import scratch_folder
 
@@ -146,7 +146,7 @@ def _json_table(sample: list[str], feed: Feed, size: int, options: ReadOptions) 
             records, first = layout.records(line_values(lines, first)), first + len(lines)
             yield from record_batches(records, field_names([dict.fromkeys(columns), *records]))
 
-    return Table(columns, batches(), reading=Reading(kind="JSON Lines"))
+    return Table(columns, batches(), reading=layout.reading("JSON Lines"))
 
 
 def live_table(feed: Feed, options: ReadOptions, tags: bool = False) -> Table | None:

@@ -11,7 +11,16 @@ import msgspec
 
 from dravida.data.cells import whole_characters
 from dravida.data.files.layout import ReadOptions
-from dravida.data.files.nesting import Record, document_records, flattened, holds_text, inner_list, unwrapped
+from dravida.data.files.nesting import (
+    Record,
+    document_records,
+    flattened,
+    further_texts,
+    has_list,
+    holds_text,
+    inner_list,
+    unwrapped,
+)
 from dravida.data.files.rows import Grid, in_groups
 from dravida.data.files.text import MAX_LINE_CHARACTERS, SAMPLE_LINES, lines_of, open_text
 from dravida.data.table import BATCH_CHARACTERS, Batch, Reading, Table, batch_rows, check_width
@@ -61,18 +70,28 @@ class RecordLayout:
     """How a file's values become flat records, worked out from the first of them."""
 
     def __init__(self, sample: list[Any], options: ReadOptions, keep_nesting: bool) -> None:
-        records = self._wrapped(sample[:SAMPLE_LINES])
-        self._inner = inner_list(records, options)
-        self._keeps_nesting = keep_nesting and holds_text(records, options)
+        records = self._wrapped(sample if options.sheet else sample[:SAMPLE_LINES])
+        self._inner_lists: list[str] = []  # the way down to the rows
+        if not has_list(records, options.sheet) and (wrapped := inner_list(records, options)):
+            self._inner_lists, records = [wrapped], list(unwrapped(records, wrapped))
+        if options.sheet and has_list(records, options.sheet):
+            self._inner_lists.append(options.sheet)
+            records = list(unwrapped(records, options.sheet))
+        self._keeps_nesting = keep_nesting and not self._inner_lists and holds_text(records[:SAMPLE_LINES], options)
+        own = ({key: value for key, value in record.items() if key != "parent"} for record in records[:SAMPLE_LINES])
+        self._further_texts = None if options.sheet else further_texts(own)
 
     @staticmethod
     def _wrapped(values: list[Any]) -> list[Record]:
         return [value if type(value) is dict else {"text": value} for value in values]
 
+    def reading(self, kind: str) -> Reading:
+        return Reading(kind=kind, further_texts=self._further_texts)
+
     def records(self, values: list[Any]) -> list[Record]:
         records = self._wrapped(values)
-        if self._inner:
-            records = list(unwrapped(records, self._inner))
+        for name in self._inner_lists:
+            records = list(unwrapped(records, name))
         if self._keeps_nesting or {dict, list}.isdisjoint(map(type, chain.from_iterable(map(dict.values, records)))):
             return records
         return list(map(flattened, records))
@@ -131,12 +150,13 @@ def read_json(path: Path, options: ReadOptions, keep_nesting: bool) -> Table:
         # A first pass, because any record may bring a new field.
         columns = field_names(chain.from_iterable(map(layout.records, _line_groups(path, options))))
         groups = (record_batches(layout.records(values), columns) for values in _line_groups(path, options))
-        return Table(columns, chain.from_iterable(groups), reading=Reading(kind="JSON Lines"))
+        return Table(columns, chain.from_iterable(groups), reading=layout.reading("JSON Lines"))
     values = _document(path, options)
     if values and all(type(value) is list for value in values) and len(set(map(len, values))) == 1:
         grid = Grid.of(values[:SAMPLE_LINES], options)
         batches = grid.batches(in_groups(iter(values), batch_rows(0, len(grid.columns))))
         return Table(grid.columns, batches, grid.numbers, reading=Reading(kind="JSON", header_row=grid.header_row))
-    records = RecordLayout(values, options, keep_nesting).records(values)
+    layout = RecordLayout(values, options, keep_nesting)
+    records = layout.records(values)
     columns = field_names(records)
-    return Table(columns, record_batches(records, columns), reading=Reading(kind="JSON"))
+    return Table(columns, record_batches(records, columns), reading=layout.reading("JSON"))

@@ -48,7 +48,7 @@ class LineLayout:
         if not options.separator:
             self.dialect.learn(rows[self.grid.header_row :], sample)
         self.reading = Reading(
-            kind="a text a line",
+            kind="one column" if separator else "a text a line",
             separator=separator if len(self.grid.columns) > 1 else None,
             header_row=self.grid.numbers.first - 1,
         )
