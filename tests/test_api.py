@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import datasets
+import msgspec
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -19,6 +20,7 @@ from support import TEXTS, dravida_command, read_json, refusal, sample, write_sa
 
 import dravida
 from dravida import DravidaError
+from dravida.evaluation.scores import SplitScores
 
 
 def frame(split="train", task="classify"):
@@ -206,3 +208,9 @@ def test_a_column_that_pandas_numbered_can_be_asked_for():
 
 def test_a_flag_with_a_value_cannot_be_switched_off(capsys):
     assert "takes a value" in refusal(capsys, "train", "classify", "--no_respell")
+
+
+@pytest.mark.parametrize("task", ["classify", "tag"])
+def test_the_declared_scores_are_those_that_a_run_gives(task):
+    metrics = dravida.train(sample(task), seeds=2, folds=2, random_splits=2).metrics
+    assert msgspec.convert(metrics, dict[str, SplitScores]) == metrics  # it drops any key that is not declared

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from support import TEXTS, dravida_command, refusal
+from support import ROOT, TEXTS, dravida_command, refusal
 
 import dravida
 from dravida.data.corpora.comments import own_rows
@@ -111,3 +111,12 @@ def test_an_estimator_keeps_the_labels_that_its_corrections_lack():
 def test_what_corrections_cannot_use_is_refused(options, message):
     with pytest.raises(dravida.DravidaError, match=message):
         dravida.train(FIXES, **{"model": "sentiment-auto"} | options)
+
+
+def test_a_sentiment_auto_saved_in_format_1_keeps_its_language_column():
+    folder = ROOT / "tests/stored/format-1/router"
+    before = dravida.load(folder)
+    label = before.labels[before.predict_proba("release eppo?")[0].argmin()]
+    dravida.train({"text": ["release eppo?"], "label": [label]}, model=folder, output_dir="out")
+    after = dravida.load("out")
+    assert after.predict("release eppo?") == [label] and after.annotate(TEXTS)[1] == before.annotate(TEXTS)[1] != {}

@@ -352,3 +352,13 @@ def test_predictions_are_not_learnt_for_want_of_corrections(cells, message):
 def test_raters_are_found_and_never_invented(capsys, content, raters):
     dravida_command("data", "check", saved("a.tsv", content), "--json")
     assert json.loads(capsys.readouterr().out).get("agreement", {}).get("raters") == raters
+
+
+def test_spans_are_never_taken_for_tags():
+    with pytest.raises(DravidaError, match="marks spans"):
+        dravida.load_dataset(saved("a.jsonl", '{"text": "Ravi", "label": [[0, 4, "PER"]]}'), task="tag")
+
+
+def test_scores_shown_as_percentages_still_mark_our_own_labels():
+    content = "text,label,score,verdict\na b,positive,90%,negative\nc d,negative,55.5%,positive\n"
+    assert labelled(saved("a.csv", content)) == [("a b", "negative"), ("c d", "positive")]

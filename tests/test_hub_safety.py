@@ -161,3 +161,10 @@ def test_a_users_tagged_file_becomes_a_dataset():
     dravida_command("data", "build", "mine.conll", "--output_dir", "built")
     dravida_command("train", "tag", "--dataset", "./built", "--output_dir", "out")
     assert dravida.load("out").labels == sample("tag").labels
+
+
+def test_every_file_that_a_tokenizer_saves_comes_back(hub):
+    model = dravida.load(FORMAT_1 / "encoder")
+    model.tokenizer.chat_template = "{{ messages }}"
+    model.push_to_hub("some/chatty")
+    assert dravida.load("some/chatty").predict(TEXTS[:2]) == model.predict(TEXTS[:2])

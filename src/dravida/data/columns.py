@@ -115,7 +115,7 @@ def text_column(columns: Columns, name: str | None = None) -> str:
 
 def _are_probabilities(cells: Sequence[Any]) -> bool:
     values = set(_values(cells)) - {"1"}
-    return bool(values) and all(re.fullmatch(r"0[.,]\d+|1[.,]0+", value) for value in values)
+    return bool(values) and all(re.fullmatch(r"0[.,]\d+|1[.,]0+|[\d.,]+ ?%", value) for value in values)
 
 
 def predicted_columns(columns: Columns) -> dict[str, str | None]:

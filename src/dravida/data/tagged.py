@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from dravida.data.cells import cell_list, cell_text
+from dravida.data.cells import cell_list, cell_text, is_nested
 from dravida.data.columns import SAMPLE_ROWS, Columns, asked_column, row_ids
 from dravida.data.examples import Example
 from dravida.data.files.conll import conll_words, has_conll_layout, joined_words, tag_joiner
@@ -177,6 +177,8 @@ def tagged_sentences(
     for index, (number, row_id) in enumerate(zip(numbers, row_ids(columns))):
         words, tags = _items(columns[word][index]), _items(columns[tag or word][index])
         languages = _items(columns[language][index]) if language else []
+        if isinstance(cell := columns[tag or word][index], list) and any(map(is_nested, cell)):
+            raise DravidaError(f"Row {number} marks spans ({cell!s:.40}), which are not read. Export it as CoNLL.")
         if tags and len(tags) != len(words):
             raise DravidaError(f"Row {number} has {len(words)} words but {len(tags)} tags.")
         examples.append((number, Example(words, tags, row_id, languages if len(languages) == len(words) else None)))

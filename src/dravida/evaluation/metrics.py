@@ -11,7 +11,7 @@ from scipy import sparse
 from dravida.data.examples import Example
 from dravida.evaluation.predictions import Predictions
 
-SplitMetrics: TypeAlias = dict[str, Any]  # JSON: docs/python.md lists the keys
+SplitMetrics: TypeAlias = dict[str, Any]  # a `SplitScores`, for code that picks its keys at run time
 
 METRICS = ("accuracy", "macro_f1", "weighted_f1")
 RESAMPLES = 2_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from dravida.data.examples import Dataset
 from dravida.errors import DravidaError, naming_extras, unknown, writing
@@ -13,6 +13,7 @@ from dravida.evaluation.analyses import mistakes
 from dravida.evaluation.metrics import SplitMetrics, split_metrics
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.report import main_split, render_report
+from dravida.evaluation.scores import SplitScores
 from dravida.files import check_output_folder, whole_folder, write_json
 from dravida.formatting import score_rows, text_table
 from dravida.processes import is_main_process
@@ -106,8 +107,8 @@ class Evaluation(Scored):
     split: str
 
     @property
-    def metrics(self) -> SplitMetrics:
-        return self.results.metrics[self.split]
+    def metrics(self) -> SplitScores:
+        return cast(SplitScores, self.results.metrics[self.split])
 
     def save(self, output_dir: str | Path, *, overwrite: bool = False) -> None:
         """Write the scores, the predictions and the report."""

@@ -7,8 +7,9 @@ from dravida.files import read_json
 from dravida.hub.errors import talking_to_hub
 from dravida.manifest import is_part_name
 
-# Data only: a repository's pickles and code are never even downloaded.
-_MODEL_FILES = ["*.json", "*.safetensors", "*.skops", "*.crfsuite", "*.txt", "*.model", "*.int8.onnx"]
+# Data only: a repository's pickles and code are never even downloaded. A tokenizer saves any chat template
+# as a .jinja file, which nothing here renders, but which the checksums expect.
+_MODEL_FILES = ["*.json", "*.safetensors", "*.skops", "*.crfsuite", "*.txt", "*.model", "*.jinja", "*.int8.onnx"]
 
 
 def _part_names(folder: Path) -> list[str]:

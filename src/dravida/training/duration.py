@@ -16,6 +16,10 @@ _CHARACTERS_A_PIECE = 3
 _EFFICIENCY = {torch.bfloat16: 0.4, torch.float32: 0.7}
 
 
+def _epochs(recipe: Recipe, default: int) -> float:
+    return float(str(recipe.training.get("num_train_epochs", default)))
+
+
 def _operations_a_second() -> float:
     device = best_device()
     layer = torch.ones(768, 3072, device=device, dtype=torch.bfloat16 if has_fast_bf16(device) else torch.float32)
@@ -34,7 +38,7 @@ def _encoder_operations(recipe: Recipe, settings: EncoderSettings, data: Dataset
     except AttributeError:
         return 0  # an unusual architecture, of which we can say nothing
     pieces = sum(min(2 + len(row.text) / _CHARACTERS_A_PIECE, settings.max_length or 512) for row in data.train)
-    epochs = float(recipe.training.get("num_train_epochs", encoder.default_epochs(len(data.train))))
+    epochs = _epochs(recipe, encoder.default_epochs(len(data.train)))
     return weights * pieces * (2 + epochs / 4 if settings.frozen else 6 * epochs)
 
 
@@ -42,7 +46,7 @@ def _character_operations(recipe: Recipe, settings: CharacterSettings, data: Dat
     copies = 1 + settings.respell
     weights = settings.hidden_size * (5 * settings.embedding_size + 3 * settings.hidden_size)
     length = copies * sum(min(len(row.text), settings.max_characters) for row in data.train)
-    epochs = float(recipe.training.get("num_train_epochs", characters.default_epochs(copies * len(data.train))))
+    epochs = _epochs(recipe, characters.default_epochs(copies * len(data.train)))
     return 6 * weights * length * epochs
 
 

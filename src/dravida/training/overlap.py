@@ -56,7 +56,7 @@ def inherited(recipe: Recipe, data: Dataset) -> dict[str, np.ndarray]:
         if inner.model:
             read = _learnt_by_encoder if inner.family in ("encoder", "zero_shot") else _learnt_by_saved
             found[inner.model] = read(inner.model, data)
-        for name in filter(None, map(inner.settings.get, MODEL_SETTINGS)):
+        for name in map(str, filter(None, map(inner.settings.get, MODEL_SETTINGS))):
             if not names_a_recipe(name):
                 found[name] = _learnt_by_saved(name, data)
     return {name: learnt for name, learnt in found.items() if learnt is not None}

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from dravida.data.examples import Dataset
 from dravida.errors import DravidaError
 from dravida.evaluation.results import Metrics
+from dravida.evaluation.scores import SplitScores
 from dravida.files import check_output_folder, read_json, write_json
 from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, with_deviation, with_interval
 from dravida.processes import is_main_process, say, warn
@@ -18,7 +20,7 @@ from dravida.training.run import RunOptions, run_recipe
 
 @dataclass(repr=False)
 class SetResults:
-    metrics: dict[str, Metrics]  # by recipe
+    metrics: dict[str, dict[str, SplitScores]]  # by recipe, then by split
     not_run: list[str]
     markdown: str
 
@@ -75,10 +77,11 @@ def run_recipe_set(
         except DravidaError as error:  # an encoder that does not download should not cost the other rows
             warn(f"{recipe.name} was not run: {error}")
             continue
-        metrics[recipe.name] = run.metrics
+        metrics[recipe.name] = run.results.metrics
         if folder and is_main_process():
             write_json(folder / "table.json", record)
     markdown = _markdown(runs, metrics)
     if folder and folder.is_dir() and is_main_process():
         (folder / "table.md").write_text(markdown, encoding="utf-8")
-    return SetResults(metrics, [recipe.name for recipe, _ in runs if recipe.name not in metrics], markdown)
+    not_run = [recipe.name for recipe, _ in runs if recipe.name not in metrics]
+    return SetResults(cast(dict[str, dict[str, SplitScores]], metrics), not_run, markdown)

@@ -38,9 +38,9 @@ class Recipe(TextOptions, kw_only=True, frozen=True):
     dataset: str | None = None
     text_column: str | None = None
     label_column: str | None = None
-    settings: dict[str, Any] = {}
-    training: dict[str, Any] = {}  # for transformers.TrainingArguments
-    grid: dict[str, list[Any]] = {}  # options to choose among on validation
+    settings: dict[str, object] = {}
+    training: dict[str, object] = {}  # for transformers.TrainingArguments
+    grid: dict[str, list[object]] = {}  # options to choose among on validation
     members: list[Recipe] = []
     seed_offset: int = 0
     published: dict[str, dict[str, float]] = {}  # by dataset and metric
@@ -63,13 +63,13 @@ class Recipe(TextOptions, kw_only=True, frozen=True):
 
     def inputs(self) -> list[str]:
         """The names of the files, corpora and models that fitting reads beside the dataset."""
-        names: list[str | None] = []
+        names: list[object] = []
         for recipe in self.walk():
             names.append(recipe.model)
             for setting in INPUT_SETTINGS:
                 for value in [recipe.settings.get(setting), *recipe.grid.get(setting, [])]:
                     names += value if isinstance(value, list) else [] if value == "train" else [value]
-        return [name for name in dict.fromkeys(names) if name]
+        return [str(name) for name in dict.fromkeys(names) if name]
 
     def with_option(self, name: str, value: object) -> Recipe:
         """Set a setting or a training argument, here and in any members, wherever it applies."""

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from dravida.data.examples import Dataset
 from dravida.data.splitting import cross_validation, repeated_splits, resplit_pool, with_validation
 from dravida.errors import DravidaError, writing
 from dravida.evaluation.metrics import METRICS, headline
 from dravida.evaluation.predictions import Predictions, Predictor, pooled
-from dravida.evaluation.results import Metrics, Results, Scored
+from dravida.evaluation.results import Results, Scored
+from dravida.evaluation.scores import SplitScores
 from dravida.evaluation.statistics import spread
 from dravida.files import whole_folder
 from dravida.models.folder import write_model
@@ -47,9 +48,9 @@ class Run(Scored):
     model: Predictor
 
     @property
-    def metrics(self) -> Metrics:
+    def metrics(self) -> dict[str, SplitScores]:
         """The scores of each split, as in `metrics.json`."""
-        return self.results.metrics
+        return cast(dict[str, SplitScores], self.results.metrics)
 
     def save(self, output_dir: str | Path, *, overwrite: bool = False) -> None:
         """Write the model with its card, scores, predictions and report."""

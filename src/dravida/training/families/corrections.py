@@ -17,6 +17,7 @@ from dravida.models.locating import config_of, is_hub_id
 from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.scoring import Weights
 from dravida.models.provenance import Provenance
+from dravida.models.router import Router
 from dravida.models.with_columns import WithColumns
 from dravida.text import plain
 from dravida.training.design import Design
@@ -88,7 +89,8 @@ def _continued(model: Classifier, texts: list[str], targets: np.ndarray, strengt
         return _adjusted(model, texts, targets, strength, np.zeros(len(model.labels)))
     kept, beside = _with_weights_beside(model)
     beside = _adjusted(beside, texts, targets, strength, side_by_side(kept.predict_proba(texts)[None]), _BESIDE_WEIGHT)
-    return EnsembleClassifier([kept, beside], stacking=_sum_rule(len(model.labels)).tolist())
+    both = EnsembleClassifier([kept, beside], stacking=_sum_rule(len(model.labels)).tolist())
+    return WithColumns({"sentiment": both, "language": model.identifier}) if isinstance(model, Router) else both
 
 
 def _adjusted(

@@ -61,7 +61,7 @@ def train_network(
 ) -> Fitted:
     """Train `network` (by default the model's own), and keep the weights that did best on `validation`."""
     label_count = len(model.labels)
-    options = defaults | request.recipe.training
+    options: dict[str, Any] = defaults | request.recipe.training
     smoothing = float(options.pop("label_smoothing_factor", 0))
     if options.pop("gradient_checkpointing", False) and hasattr(model.network, "transformer"):
         transformer: Any = model.network.transformer
