@@ -16,7 +16,7 @@ from dravida.models.ensemble import EnsembleClassifier
 from dravida.models.folder import BUNDLED, write_model
 from dravida.processes import say
 from dravida.training.fit_cache import fit_cache
-from dravida.training.ready import classifiers
+from dravida.training.ready import classifiers, poems
 
 Built = dict[str, Model]
 _CHECKPOINTS = Path("runs", "bundle")
@@ -55,6 +55,7 @@ BUILDERS: dict[str, Callable[[Built], Built]] = {
     "sentiment-large": _with_new_encoder,
     "sentiment": _with_bundled_encoder,
     SPLITTER: lambda _: {SPLITTER: train_reform()},
+    "poems": lambda _: poems.poem_models(),
 }
 
 
@@ -71,6 +72,8 @@ def write_bundled(name: str, model: Model, shared: Mapping[str, str], folder: Pa
 _SHARED_PARTS = {
     "sentiment-auto": {"sentiment": "sentiment", "language": "language"},
     "sentiment-large": {"member-2": "sentiment"},
+    "emotion-from-verse": {"splitter": SPLITTER},
+    "tinai-from-verse": {"splitter": SPLITTER},
 }
 
 

@@ -14,6 +14,7 @@ _PIPELINE_TAGS = {"classify": "text-classification", "tag": "token-classificatio
 _USAGE = {
     "classify": 'print(model.predict(["indha padam semma"]))',
     "tag": 'print(model.predict([["nenu", "movie", "chusanu"]]))',
+    "poem": 'print(model.predict(["யானுமோ ராடுகள மகளே"]))',
     "reform": 'print(model.reform("யானுமோ ராடுகள மகளே"))',
 }
 _LIMITS = {
@@ -49,7 +50,11 @@ def _scores(model: Storable) -> list[str]:
     if not detailed:
         return []
     classes = [
-        [label, *(f"{scores[name]:.3f}" for name in ("precision", "recall", "f1")), scores["support"]]
+        [
+            label,
+            *(f"{scores[name]:.3f}" if scores["support"] else "–" for name in ("precision", "recall", "f1")),
+            scores["support"],
+        ]
         for label, scores in model.metrics[detailed[0]]["per_class"].items()
     ]
     refitted = " It was then refitted with the validation rows, so their scores are the first fit's."
@@ -82,7 +87,9 @@ def model_card(model: Storable, name: str | None = None) -> str:
     sections = [f"# {markdown_text(title)}", markdown_text(about.description)]
     if model.labels and model.task != "reform":
         sections.append(f"Labels: {markdown_text(', '.join(model.labels))}.")
-    usage = f"import dravida\n\nmodel = dravida.load({json.dumps(name or '.')})\n{_USAGE[model.task]}"
+    is_for_poems = model.task == "classify" and source and source.name == "kuruntokai"
+    call = _USAGE["poem" if is_for_poems else model.task]
+    usage = f"import dravida\n\nmodel = dravida.load({json.dumps(name or '.')})\n{call}"
     sections += ["## Use", _fenced("python", usage), *_scores(model), markdown_text(source.caveat if source else "")]
     if source:
         base = f", starting from {markdown_text(about.base_model)}" if about.base_model else ""

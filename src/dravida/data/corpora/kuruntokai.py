@@ -10,7 +10,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from dravida.data.corpora.corpus import Corpus, Tables, corpus_file
+from dravida.data.corpora.corpus import Corpus, Tables, corpus_file, files_of
 from dravida.data.examples import Example, Source
 from dravida.data.splitting import cut
 from dravida.text.transliteration import from_latin
@@ -91,7 +91,16 @@ def poem(number: int) -> dict[str, Any]:
     return {"id": str(number), **_edition(number), **commentary, "emotion": _emotions()[number]}
 
 
-def _tables() -> Tables:
+def natrinai() -> list[dict[str, str]]:
+    """A sister anthology's 400 poems, from the same source as the urai. Its verse is printed in words, not cīr."""
+    entries = [json.loads(corpus_file(name).read_bytes()) for name in files_of("natrinai")]
+    return [
+        {"verse": entry["sangamTamil"].partition("\n- ")[0], "urai": entry["urai"], "tinai": entry["tinai"]}
+        for entry in entries  # the poet's name follows the verse
+    ]
+
+
+def poems_by_split() -> dict[str, list[int]]:
     """Cut once, by poem and on emotion, so that every view and task has the same split.
 
     Word reformation is scored on every fifth poem. Those are all held out here too, so the bundled splitter, which
@@ -101,10 +110,15 @@ def _tables() -> Tables:
     fifths = rows[4::5]
     spare, test = cut(fifths, 0.75)
     train, validation = cut([row for row in rows if row not in fifths], 1 / 8)
-    poems = {row.id: poem(int(row.id)) for row in tqdm(rows, "Kuruntokai", leave=False, delay=3, disable=None)}
+    splits = {"train": train, "validation": validation + spare, "test": test}
+    return {split: [int(row.id) for row in chosen] for split, chosen in splits.items()}
+
+
+def _tables() -> Tables:
+    poems = {number: poem(number) for number in tqdm(POEMS, "Kuruntokai", leave=False, delay=3, disable=None)}
     return {
-        split: {column: [poems[row.id][column] for row in chosen] for column in poem(1)}
-        for split, chosen in {"train": train, "validation": validation + spare, "test": test}.items()
+        split: {column: [poems[number][column] for number in numbers] for column in poem(1)}
+        for split, numbers in poems_by_split().items()
     }
 
 
