@@ -217,3 +217,25 @@ def test_rare_tags_that_a_resample_misses_do_not_lift_its_macro_f1():
     examples = [Example(["a"], [tag], "") for tag in ["X"] * 200 + ["p", "q", "r"]]
     predictions = Predictions(["X"], examples, np.ones((len(examples), 1)))
     assert split_metrics(predictions, None)["intervals"]["macro_f1"] == pytest.approx([0.248, 0.248], abs=0.005)
+
+
+def test_the_report_shows_every_classes_mistakes_weakest_first():
+    # The weakest class has the fewest mistakes, and `h` has no rows.
+    gold = "a" * 2 + "".join(label * 20 for label in "bcdefg")
+    guessed = predictions(
+        gold, "bb" + "".join(a * 14 + b * 3 + c * 3 for a, b, c in zip("bcdefg", "cdefgb", "defgbc")), "abcdefgh"
+    )
+    page = html.fromstring(render_report("", {"test": split_metrics(guessed, None)}, {"test": guessed}, []))
+    headings = [heading.text_content() for heading in page.xpath("//h3")]
+    assert headings[0] == "a F1 0.000; missed 2 of 2" and sorted(heading[0] for heading in headings) == list("abcdefg")
+    assert page.xpath("//h3[1]/following-sibling::p[1]")[0].text_content() == "Taken for b × 2"
+    assert page.xpath("//table[@class='scores']//tr[th='h']/td/text()") == ["0", "–", "–", "–", "–"]
+    assert "--folds" not in page.text_content()
+
+
+def test_the_report_names_its_run_and_warns_of_a_tiny_split():
+    for folder, more in (("first-try", []), ("folded", ["--folds", 2])):
+        dravida_command("train", "classify", "--dataset", "sample", "--output_dir", folder, *more)
+        page = html.fromstring(Path(folder, "report.html").read_text())
+        assert page.findtext(".//title") == f"{folder}: ngram on sample"
+        assert ("train with --folds 5" in page.text_content()) == (not more)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import auc, roc_curve
 
-from dravida.evaluation.metrics import headline_of_numbers
+from dravida.evaluation.metrics import headline_of_numbers, per_class
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.tagging import code_mixing_index
 from dravida.text.scripts import script_style
@@ -101,10 +101,9 @@ def mistakes(predictions: Predictions) -> dict[str, list[object]]:
     }
 
 
-def confusions(predictions: Predictions, most: int = 6, examples_each: int = 3) -> list[dict[str, Any]]:
-    """The commonest mistakes, each with the examples that the model was surest of."""
+def mistakes_by_class(predictions: Predictions, most: int = 3, examples_each: int = 2) -> list[dict[str, Any]]:
+    """For each class that has rows, the lowest F1 first: what it is most often taken for, with the surest examples."""
     wrong = _wrong_rows(predictions)
-    pairs = list(zip(predictions.gold[wrong], predictions.predicted[wrong]))
 
     def quoted(row: int) -> tuple[str, str, str]:
         """The text before the word in question, the word, and the text after."""
@@ -114,14 +113,18 @@ def confusions(predictions: Predictions, most: int = 6, examples_each: int = 3) 
         at = row - int(np.searchsorted(predictions.owners, predictions.owners[row]))
         return " ".join(example.input[max(0, at - 8) : at]), example.input[at], " ".join(example.input[at + 1 : at + 9])
 
-    return [
-        {
-            "gold": predictions.classes[pair[0]],
-            "predicted": predictions.classes[pair[1]],
-            "count": count,
-            "examples": [
-                quoted(row) for row in [row for row, its in zip(wrong.tolist(), pairs) if its == pair][:examples_each]
-            ],
-        }
-        for pair, count in Counter(pairs).most_common(most)
-    ]
+    def of_class(number: int, name: str, scores: dict[str, Any]) -> dict[str, Any]:
+        missed = wrong[predictions.gold[wrong] == number]
+        answers = predictions.predicted[missed]
+        confusions = [
+            {
+                "predicted": predictions.classes[answer],
+                "count": count,
+                "examples": list(map(quoted, missed[answers == answer][:examples_each].tolist())),
+            }
+            for answer, count in Counter(answers.tolist()).most_common(most)
+        ]
+        return scores | {"name": name, "missed": len(missed), "confusions": confusions}
+
+    classes = [of_class(number, *item) for number, item in enumerate(per_class(predictions).items())]
+    return sorted((one for one in classes if one["support"]), key=lambda one: one["f1"])

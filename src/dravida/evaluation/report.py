@@ -9,6 +9,8 @@ from dravida.evaluation import analyses
 from dravida.evaluation.metrics import SplitMetrics
 from dravida.evaluation.predictions import Predictions
 
+_FEW_ROWS = 100
+
 
 @cache
 def templates() -> jinja2.Environment:
@@ -23,6 +25,16 @@ def templates() -> jinja2.Environment:
 def main_split(scored: Collection[str]) -> str:
     """The one that says most about a model."""
     return next(name for name in ("cross_validation", "test", "validation", *scored) if name in scored)
+
+
+def _size_warning(split: str, predictions: Predictions) -> list[str]:
+    count = len(predictions.examples)
+    if count >= _FEW_ROWS or split == "cross_validation":
+        return []
+    return [
+        f"The {split} split has only {count} row{'s' * (count != 1)}, so chance moves these scores a lot. For steadier "
+        "ones, train with --folds 5 (in Python, folds=5), which scores every training row once."
+    ]
 
 
 def render_report(
@@ -42,13 +54,13 @@ def render_report(
             title=title,
             in_notebook=in_notebook,
             metrics=metrics,
-            notes=notes,
+            notes=[*_size_warning(split, shown), *notes],
             split=split.replace("_", "-"),
             detail=metrics[split],
             is_tagger=shown.task == "tag",
             breakdowns=analyses.breakdowns(shown),
             curves=analyses.roc_curves(shown),
             calibration=analyses.calibration(shown),
-            confusions=analyses.confusions(shown),
+            classes=analyses.mistakes_by_class(shown),
         )
     )

@@ -50,17 +50,20 @@ class Results:
             if learnt := scores["n"] - scores.get("unseen_in_training", scores)["n"]:
                 yield f"{split}: {learnt:,} of the {scores['n']:,} were learnt in training, and so are not held out."
 
-    def report(self, in_notebook: bool = False) -> str:
+    def report(self, in_notebook: bool = False, name: str = "") -> str:
+        """`name` is the run's, which is that of its folder."""
         notes = [*self.notes(), *(self.data.notes if self.data else ()), *self.remarks]
-        return render_report(self.title, self.metrics, self.predictions, notes, in_notebook)
+        return render_report(
+            f"{name}: {self.title}" if name else self.title, self.metrics, self.predictions, notes, in_notebook
+        )
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, name: str) -> None:
         if not self.predictions:
             return
         write_json(folder / "metrics.json", self.metrics)
         for split, predictions in self.predictions.items():
             predictions.save(folder / "predictions" / f"{split}.jsonl")
-        (folder / "report.html").write_text(self.report(), "utf-8")
+        (folder / "report.html").write_text(self.report(name=name), "utf-8")
 
     def summary(self) -> str:
         if not self.metrics:
@@ -115,5 +118,5 @@ class Evaluation(Scored):
         if is_main_process():
             check_evaluation_folder(Path(output_dir), overwrite)
             with writing(output_dir), whole_folder(Path(output_dir), overwrite) as staged:
-                self.results.write(staged)
+                self.results.write(staged, Path(output_dir).resolve().name)
         self.output_dir = Path(output_dir)

@@ -58,7 +58,7 @@ class Run(Scored):
             with writing(output_dir), whole_folder(Path(output_dir), overwrite) as staged:
                 write_model(self.model, staged)
                 write_learnt(self.model.learnt, staged)
-                self.results.write(staged)
+                self.results.write(staged, Path(output_dir).resolve().name)
         wait_for_everyone()
         self.output_dir = Path(output_dir)
 
