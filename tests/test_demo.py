@@ -1,237 +1,313 @@
-"""The demo as visitors meet it: in headless Chromium, and through its API."""
+"""The demo as visitors meet it, in headless Chromium."""
 
 import csv
+import hashlib
+import io
+import json
 import os
+import re
 import shutil
-import socket
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
+import openpyxl
 import pytest
-from gradio_client import Client, handle_file
-from gradio_client.exceptions import AppError
+from loopback_hub import Repository
 from playwright.sync_api import expect, sync_playwright
-from support import ROOT, dravida_command, needs_corpora, sample
 
 import dravida
-from dravida.app import starter_models as quick
 from dravida.app.catalog import Catalog
-from dravida.app.controls import Remembering
-from dravida.app.page import build_page
-from dravida.models.ensemble import ensemble_of
+from dravida.app.page import launch
+from dravida.data.corpora import corpus, kuruntokai
 
-ATTACK = "<img src=x onerror=alert(1)>"
+MARKUP = "<img src=x onerror=alert(1)> ${1+1} {{value}}"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+TOPICS = {
+    "text": [f"{words} {n}" for n in range(10) for words in ("paattu bgm", "kadhai climax")],
+    "label": ["music", "story"] * 10,
+}
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def address(zoo, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
+def catalog(zoo, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
     (folder / "broken").mkdir()
-    models = [zoo["crf"], zoo["tag-recurrent"], folder / "broken"]
-    if os.environ.get("DRAVIDA_CORPUS_DIR"):
-        models += [folder / "verse", folder / "urai"]
-        for path, task in zip(models[-2:], ("tinai", "emotion")):
-            dravida_command(
-                "train",
-                "classify",
-                "--dataset",
-                "kuruntokai",
-                "--text_column",
-                path.name,
-                "--label_column",
-                task,
-                "--output_dir",
-                path,
-            )
-    with serving(folder, *models) as (_, url):
-        yield url
-
-
-@contextmanager
-def serving(folder, *models):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    environment = os.environ | {
-        "GRADIO_SERVER_PORT": str(port),
-        "GRADIO_TEMP_DIR": str(folder / "cache"),
-        "PYTHONUNBUFFERED": "1",
-    }
-    with subprocess.Popen(
-        [sys.executable, ROOT / "demo/app.py", *models], cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            assert any(f"http://127.0.0.1:{port}" in line for line in server.stdout)
-            yield server, f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
+    dravida.train(TOPICS, output_dir=folder / "topics")
+    # It has the ready labels, and the opposite opinions.
+    words = {"semma": "negative", "mokka": "positive", "eppo": "neutral"}
+    contrary = {"text": [f"{word} {n}" for n in range(10) for word in words], "label": list(words.values()) * 10}
+    dravida.train(contrary, output_dir=folder / "contrary")
+    return Catalog(map(str, [folder / "topics", folder / "contrary", folder / "broken", zoo["crf"]]))
 
 
 @pytest.fixture(scope="module")
-def browser():
+def address(catalog, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADIO_TEMP_DIR", str(tmp_path_factory.mktemp("uploads")))
+        app = launch(catalog, waits=False)
+        yield app.local_url
+        app.close()
+
+
+@pytest.fixture(scope="module")
+def context(address):
     if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("Chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-def visit(browser, address):
-    page = browser.new_page()
-    page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-    page.goto(address)
-    expect(page.locator("#sentiment-result .verdict")).to_be_visible()
-    return page
+        # No other host resolves, so the page is seen as it is offline.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[offline]).new_context()
 
 
 @pytest.fixture
-def page(browser, address):
-    page = visit(browser, address)
+def page(context, address):
+    page = context.new_page()
+    page.goto(address)
+    expect(page.locator("#sentiment-result .verdict").first).to_be_visible()
     yield page
     page.close()
 
 
-def test_sentiment_with_toggles(page):
-    text, result = f"padam mokka waste {ATTACK}", page.locator("#sentiment-result")
-    page.get_by_label("Comment").fill(text)
-    page.get_by_role("button", name="Classify").click()
-    expect(result).to_contain_text(f"{dravida.load('sentiment-tamil').predict_proba(text).max():.3f}")
-    expect(result).to_contain_text("onerror")
-    assert not result.locator("img").count()
-    page.get_by_label("sentiment-auto").first.check()
-    expect(result.locator("th", has_text="sentiment-auto")).to_be_visible()
-    page.get_by_label("weighted", exact=True).first.check()
-    expect(page.get_by_label("number input for Weight of sentiment-tamil")).to_have_value("0.7")
-    page.get_by_label("broken").check()
-    expect(result).to_contain_text("broken could not be loaded")
-    expect(result.locator(".verdict")).to_have_text("negative")
-    expect(page.get_by_text("downloads XLM-R large")).to_be_visible()
+def ask(page, box, text, button):
+    page.get_by_role("textbox", name=box).fill(text)
+    page.get_by_role("button", name=button, exact=True).click()
 
 
-def test_an_example_switches_the_language(page):
-    page.get_by_text("സിനിമ കൊള്ളാം").click()
-    expect(page.get_by_label("sentiment-malayalam").first).to_be_checked()
-    expect(page.locator("#sentiment-result .words")).to_contain_text("കൊള്ളാം")
+def choose(page, menu, option):
+    page.get_by_label(menu).locator("visible=true").click()
+    page.get_by_role("option", name=option, exact=True).click()
 
 
-def test_a_file_of_comments(page, tmp_path):
-    (tmp_path / "in.csv").write_text(
-        f"id;Comment\n007;padam semma mass\n2;=1+1 {ATTACK}\n3;\n4;padam mokka waste\n", "utf-16"
-    )
+def tick(page, name):
+    return page.get_by_role("checkbox", name=re.compile(rf"^{name}( \(|$)"))
+
+
+def upload(page, path):
     page.get_by_role("tab", name="File").click()
-    page.locator("input[type=file]").first.set_input_files(tmp_path / "in.csv")
-    expect(page.get_by_label("Text column")).to_have_value("Comment")
+    if (clear := page.locator("#file-upload").get_by_label("Clear")).count():
+        clear.click()
+    page.locator("#file-upload input[type=file]").set_input_files(path)
+    expect(page.locator("#file-reading")).to_contain_text(path.name)
+
+
+def test_a_comment_gets_its_language_and_every_ticked_models_answer(page, catalog):
+    result = page.locator("#sentiment-result")
+    expect(result.locator(".by")).to_have_text(["Answered by topics", "Answered by contrary and sentiment"])
+    expect(result).to_contain_text("broken could not be loaded")
+    tick(page, "contrary").uncheck()
+    page.get_by_role("button", name="ബോറൻ പടം").click()
+    expect(result.locator(".facts")).to_have_text(re.compile("Language: Malayalam.*Not offensive", re.DOTALL))
+    expect(result.locator(".verdict").last).to_have_text("negative")
+    expect(tick(page, "topics")).to_be_checked()
+
+    ask(page, "Comment", f"paattu mokka {MARKUP}", "Classify")
+    expect(result.locator(".words").first).to_contain_text("onerror")
+    expect(result.locator(".verdict").first).to_have_text("music")
+    assert not result.locator("img").count()
+    ask(page, "Comment", "semma " * 600, "Classify")
+    expect(result).to_contain_text("3,600 characters; the limit here is 3,000")
+    expect(tick(page, "zero-shot").locator("..")).to_contain_text("downloads 2.2 GB")
+    assert not [entry.name for entry in catalog.entries.values() if entry.download and entry.model]
+
+
+def test_weights_outlast_a_change_of_rule_or_of_ticks(page):
+    verdict, weight = (
+        page.locator("#sentiment-result .verdict").last,
+        page.get_by_label("number input for Weight of contrary"),
+    )
+    ask(page, "Comment", "mokka", "Classify")
+    weight.fill("0.1")
+    expect(verdict).to_have_text("negative")
+    page.get_by_role("radio", name="confidence: the surest model").check()
+    expect(weight).to_be_hidden()
+    page.get_by_role("radio", name="threshold:").check()
+    page.get_by_label("number input for Sure enough above").fill("0")
+    expect(page.locator("#sentiment-result .by").last).to_have_text("Answered by contrary")
+    expect(verdict).to_have_text("positive")
+    tick(page, "contrary").uncheck()
+    expect(weight).to_be_hidden()
+    tick(page, "contrary").check()
+    expect(weight).to_have_value("0.1")
+
+
+def test_a_file_is_read_labelled_paged_and_downloaded(page, tmp_path):
+    rows = [
+        "007;படம் அருமை;song",
+        f"2;=1+1 {MARKUP};song",
+        "3;;song",
+        *(f"{n};mokka waste {n};trailer" for n in range(4, 41)),
+    ]
+    (tmp_path / "in.csv").write_text("\n".join(["id;Comment;video", *rows]), "utf-8")
+    upload(page, tmp_path / "in.csv")
+    expect(page.locator("#file-reading")).to_contain_text(
+        "separated by semicolons, header in row 1, text from 'Comment'"
+    )
+    choose(page, re.compile("^Model$"), "sentiment-auto")
     page.get_by_role("button", name="Label the file").click()
-    expect(page.locator("#file-summary")).to_contain_text("Labelled 3 of 4 rows")
-    expect(page.locator("#file-rows")).to_contain_text(ATTACK)
-    page.get_by_label("Only texts with").fill("mokka")
-    expect(page.locator("#file-rows tr")).to_have_count(1)
+    expect(page.locator("#file-status")).to_contain_text("Labelled 39 of 40 rows with sentiment-auto")
+    listing = page.locator("#file-rows")
+    expect(listing.locator("th")).to_have_text(["Comment", "label", "score", "language", "id", "video"])
+    expect(listing).to_contain_text(MARKUP)
+    page.get_by_role("button", name="Next page").click()
+    expect(listing.locator("tbody tr")).to_have_count(15)
+    page.get_by_label("Only texts with").fill("அருமை")
+    expect(listing).to_contain_text("Page 1 of 1; 1 matching row.")
+    choose(page, "Group by", "video")
+    expect(page.frame_locator("#file-summary iframe").get_by_role("heading", name="By video")).to_be_visible()
     with page.expect_download() as download:
         page.locator("#file-download a").click()
-    rows = list(csv.DictReader(Path(download.value.path()).read_text().splitlines()))
-    assert (len(rows), rows[0]["id"], rows[0]["label"], rows[1]["Comment"][:2]) == (4, "007", "positive", "'=")
+    saved = Path(download.value.path()).read_text("utf-8")
+    assert saved.startswith("\ufeff")  # by which Excel knows UTF-8
+    first, second, *rest = csv.DictReader(io.StringIO(saved[1:]))
+    assert (first["id"], first["label"], second["Comment"][:2], len(rest)) == ("007", "positive", "'=", 38)
+
+    choose(page, "Separator", "none: a text a line")
+    expect(page.locator("#file-reading")).to_contain_text("a text a line")
+    expect(listing).to_be_hidden()
 
 
-def test_tagging(page):
+def test_a_new_file_starts_afresh_and_an_expired_one_says_so(page, tmp_path):
+    (tmp_path / "first.csv").write_text("text,n\nsemma,1\nmokka,2\n")
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet("April")):
+        for row in (["comment", "reply"], [f"semma {sheet.title}", "nandri"], ["mokka", "sari"]):
+            sheet.append(row)
+    book.save(tmp_path / "second.xlsx")
+    reading, label = page.locator("#file-reading"), page.get_by_role("button", name="Label the file")
+    upload(page, tmp_path / "first.csv")
+    page.get_by_label("The first row is").focus()  # by keyboard
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(reading).to_contain_text("no header")
+    label.click()
+    expect(page.locator("#file-status")).to_contain_text("Labelled 3 of 3")
+
+    upload(page, tmp_path / "second.xlsx")
+    expect(reading).to_contain_text("Pick one with “Sheet”.")
+    expect(page.get_by_label("The first row is")).to_have_value("work it out")
+    expect(page.locator("#file-download")).to_be_hidden()
+    choose(page, "Sheet", "April")
+    expect(reading).to_contain_text("semma April")
+    choose(page, "Text column", "reply")
+    expect(reading).to_contain_text("sheet 'April', header in row 1, text from 'reply'")
+    next(Path(os.environ["GRADIO_TEMP_DIR"]).rglob("second.xlsx")).unlink()
+    label.click()
+    expect(page.locator("#file-status")).to_contain_text("The upload has expired")
+
+
+def test_taggers_with_other_tags_answer_side_by_side(page):
     page.get_by_role("tab", name="Tagging").click()
-    page.get_by_label("Sentence").fill("nenu movie chusanu")
-    page.get_by_role("button", name="Tag", exact=True).click()
-    expect(page.locator("#tagging-result .token")).to_have_count(3)
-    page.get_by_label("tag-recurrent", exact=True).uncheck()
-    expect(page.locator("#tagging-result .token > small")).to_have_count(0)
-    expect(page.locator("#tagging-result .tag")).to_contain_text(["PRON", "NOUN", "VERB"])
-    expect(page.locator("#tagging-result .language")).to_contain_text(["te", "en", "te"])
+    expect(tick(page, "crf")).to_be_checked()
+    ask(page, "Sentence", "nenu movie chusanu", "Tag")
+    tokens = page.locator("#tagging-result .token")
+    expect(tokens.locator("b")).to_have_text(["nenu", "movie", "chusanu"])
+    expect(tokens.nth(1).locator(".tag")).to_contain_text(["noun", "noun", "English"])
+    tick(page, "crf").uncheck()
+    expect(tokens.first.locator(".tag")).to_contain_text(["pronoun", "Telugu"])
+    expect(tokens.first.locator(".tag")).to_have_count(2)
 
 
-def test_a_pasted_verse(page):
+def test_a_pasted_poem(page):
+    result = page.locator("#poem-result")
     page.get_by_role("tab", name="Kuruntokai").click()
-    expect(page.get_by_text("models are model-labelled")).to_be_visible()
-    page.get_by_label("Verse, in cīr").fill("காதல ரவர்")
-    page.get_by_role("button", name="Read").click()
-    expect(page.locator("#poem-result .split span")).to_have_text(["காதலர்", "அவர்"])
+    expect(result.locator(".verdict")).to_have_text(["lamentation", "neytal"] * 2)
+    for words in result.locator(".words:not(.split)").all():
+        assert max(map(float, re.findall(r"--strength: ?([\d.]+)", words.inner_html()))) >= 0.5
+    page.get_by_role("textbox", name="Urai").fill("")
+    ask(page, "Verse", "காதல ரவர்", "Read")
+    expect(result.locator(".split span")).to_have_text(["காதலர்", "அவர்"])
+    ask(page, "Verse", "yayum nyayum yar akiyaro 12345", "Read")
+    expect(result).to_have_text(re.compile(r"^\s*Please give the verse in Tamil script\. [\w ]+\.\s*$"))
 
 
-@needs_corpora
-def test_a_poem_by_its_number(page):
+def test_a_poem_is_downloaded_when_first_picked(page, hub, monkeypatch, tmp_path):
+    files = {
+        "edition/KT5.xml": b"""<TEI><titleStmt><title>KT5: she</title></titleStmt>
+            <lg xml:id="KT5"><l>punnai kanal</l></lg>
+            <standOff type="wordsplit" corresp="#KT5"><entry><form>punnai</form></entry></standOff></TEI>""",
+        "urai/kurunthokai.json": json.dumps(
+            [{"number": 5, "urai": "கடல் அலை", "tinai": "neytal", "poet": "புலவர்"}]
+        ).encode(),
+    }
+    manifest = {
+        f"kuruntokai/{name}": {
+            "url": f"{hub.url}/some/poems/resolve/main/{name}",
+            "sha256": hashlib.sha256(content).hexdigest(),
+        }
+        for name, content in files.items()
+    }
+    monkeypatch.setattr(corpus, "_manifest", lambda: manifest)
+    monkeypatch.setattr(kuruntokai, "_commentary", kuruntokai._commentary.__wrapped__)
+    monkeypatch.setattr("dravida.app.poems.poem", kuruntokai.poem.__wrapped__)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.delenv("DRAVIDA_CORPUS_DIR", raising=False)
+    result, pick = page.locator("#poem-result"), page.get_by_role("button", name="Pick this poem")
     page.get_by_role("tab", name="Kuruntokai").click()
-    page.get_by_role("button", name="Pick this poem").click()
-    expect(page.locator("#poem-result")).to_contain_text("tinai from the verse")
-    expect(page.locator("#poem-result")).to_contain_text("emotion from the urai (model-labelled)")
+    expect(result.locator(".verdict")).to_have_count(4)
+    pick.click()
+    expect(result).to_contain_text("could not be downloaded")
+    page.get_by_role("textbox", name="Verse").click()  # nothing covers it
+
+    hub.repositories["model", "some/poems"] = Repository(False, {"1" * 40: files})
+    pick.click()
+    expect(result).to_contain_text("Its known tinai is neytal")
+    expect(page.get_by_role("textbox", name="Urai")).to_have_value("கடல் அலை")
+    ask(page, "Urai", "மலை அருவி", "Read")
+    expect(result).not_to_contain_text("known tinai")
 
 
-def test_the_models_tab(page):
+def test_the_models_tab_explains_each_model_and_loads_none(page, catalog, capsys):
+    loaded = [entry.model for entry in catalog.entries.values()]
     page.get_by_role("tab", name="Models").click()
-    expect(page.locator("#model-scores")).to_contain_text(
-        f"{dravida.load('sentiment-tamil').metrics['test']['weighted_f1']:.3f}"
-    )
-    expect(page.locator("#model-scores .matrix")).to_be_visible()
-    expect(page.locator("#model-card")).to_contain_text("Chakravarthi")
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.wait_for_function("document.documentElement.scrollWidth <= 390")
+    scores = dravida.load("tinai-from-urai").metrics["cross_validation"]
+    panel = page.locator("#model-overview .panel", has_text="tinai-from-urai")
+    expect(panel).to_contain_text(f"Right on {100 * scores['accuracy']:.0f} of every 100 among 400 held-out poems")
+    expect(panel).to_contain_text("Natrinai")
+    for name in ("topics", "tinai-from-urai"):
+        choose(page, "full scores and card", name)
+        code = page.locator("#model-card pre").first
+        expect(code).to_contain_text(name)
+        expect(page.locator("#model-scores .matrix")).to_be_visible()
+        exec(code.inner_text())
+        printed = capsys.readouterr().out.splitlines()[-1]
+        assert printed in [str([label]) for label in catalog.entries[name].metrics()["validation"]["per_class"]]
+    assert loaded == [entry.model for entry in catalog.entries.values()]
 
 
-def test_the_button_fills_an_empty_tab(browser, monkeypatch):
-    monkeypatch.setattr(quick, "_QUICK", {"pos": "tag --dataset sample-tags"})
-    app = build_page(Catalog([]), is_local=True)
-    try:
-        page = visit(browser, app.launch(prevent_thread_lock=True, quiet=True)[1].rstrip("/"))
-        page.get_by_role("tab", name="Tagging").click()
-        expect(page.locator("#tagging-result")).to_contain_text("No tagger is here yet")
-        page.get_by_role("button", name="Train the quick models").click()
-        expect(page.locator("#tagging-result .token").first).to_be_visible()
-        page.close()
-    finally:
-        app.close()
+def test_on_a_small_phone_and_by_keyboard(page):
+    page.set_viewport_size({"width": 360, "height": 640})
+    for name in ("topics", "broken"):
+        tick(page, name).uncheck()
+    page.get_by_role("button", name="comedy masth").click()
+    result = page.locator("#sentiment-result")
+    expect(result.locator(".words")).to_contain_text("porlu")
+    expect(result.locator(".verdict")).to_be_in_viewport()
+    expect(result.locator("[aria-live=polite] .verdict")).to_have_count(1)
+    expect(page.get_by_role("tab")).to_have_count(5)
+    assert page.evaluate("[...document.querySelectorAll('html, .bar')].every(e => e.scrollWidth <= e.clientWidth)")
+    tick(page, "topics").focus()
+    page.keyboard.press("Tab")
+    expect(tick(page, "contrary").locator("..")).to_have_css("outline-style", "solid")
+    for scheme in ("", "dark"):
+        page.evaluate("scheme => document.body.className = scheme", scheme)
+        page.wait_for_function(f"({LOWEST_CONTRAST})() >= 4.5")
 
 
-def test_a_toggle_runs_no_model_again(zoo, monkeypatch):
-    model, memory = dravida.load(zoo["ngram"]), {}
-    first = ensemble_of([Remembering(model, memory)]).explain(["padam semma"])
-    monkeypatch.setattr(model, "probabilities", None)
-    assert ensemble_of([Remembering(model, memory)], strategy="confidence").explain(["padam semma"]) == first
-
-
-def test_twenty_clients_each_get_their_own_answer(address):
-    texts, model = [row.input for row in sample().train[:20]], dravida.load("sentiment-tamil")
-    with ThreadPoolExecutor(20) as pool:
-        answers = list(
-            pool.map(
-                lambda text: Client(address, verbose=False).predict(text, "sentiment-tamil", api_name="/classify"),
-                texts,
-            )
-        )
-    assert answers == [pytest.approx(dict(zip(model.labels, row))) for row in model.predict_proba(texts)]
-
-
-def test_limits_hold_through_the_api(address, zoo, tmp_path):
-    client = Client(address, verbose=False)
-    with pytest.raises(AppError, match="limit"):
-        client.predict("a" * 3_001, "sentiment-tamil", api_name="/classify")
-    for name in (str(zoo["ngram"]), "someone/model"):
-        with pytest.raises(AppError, match="not on offer"):
-            client.predict("semma", name, api_name="/classify")
-    (tmp_path / "long.txt").write_text("a\n" * 200_001)
-    with pytest.raises(AppError, match="200,000 rows"):
-        client.predict(handle_file(tmp_path / "long.txt"), api_name="/classify_file")
-    assert httpx.post(f"{address}/gradio_api/upload", files={"files": b"a" * (21 << 20)}).status_code == 413
-    assert httpx.post(f"{address}/gradio_api/run/classify", json={"data": ["a", "sentiment-tamil"]}).status_code == 404
-
-
-def test_uploads_do_not_outlive_the_server(tmp_path):
-    def kept():
-        return [path for path in (tmp_path / "cache").rglob("*.*") if path.is_file() and b"secret" in path.read_bytes()]
-
-    (tmp_path / "mine.txt").write_text("padam semma secret\n")
-    for ending in ("kill", "terminate"):
-        with serving(tmp_path) as (server, url):
-            assert not kept()
-            Client(url, verbose=False).predict(handle_file(tmp_path / "mine.txt"), api_name="/classify_file")
-            assert len(kept()) >= 2  # the upload and its result
-            getattr(server, ending)()
-            server.wait()
-    assert not kept()
+# Of every text on the page, against the backgrounds that are stacked behind it.
+LOWEST_CONTRAST = """() => {
+  const numbers = colour => colour.match(/[\\d.]+/g).map(Number);
+  const behind = element => {
+    if (!element) return [255, 255, 255];
+    const [r, g, b, alpha = 1] = numbers(getComputedStyle(element).backgroundColor);
+    return behind(element.parentElement).map((below, at) => alpha * [r, g, b][at] + (1 - alpha) * below);
+  };
+  const light = rgb => [0.2126, 0.7152, 0.0722]
+    .reduce((sum, k, at) => sum + k * ((rgb[at] / 255 + 0.055) / 1.055) ** 2.4, 0.05);
+  const texts = [...document.querySelectorAll('main *')]
+    .filter(element => element.checkVisibility({opacityProperty: true}) && !element.closest('[aria-hidden=true]'))
+    .filter(element => [...element.childNodes].some(node => node.nodeType === 3 && node.data.trim()));
+  return Math.min(...texts.map(element => {
+    const ratio = light(numbers(getComputedStyle(element).color)) / light(behind(element));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""

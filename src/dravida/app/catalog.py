@@ -2,36 +2,65 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeVar
 
+import msgspec
 import yaml
 
+import dravida
 from dravida.errors import DravidaError, first_line
 from dravida.files import read_json
-from dravida.models.loading import load
-from dravida.models.locating import bundled_names, is_hub_id, model_folder
+from dravida.models.base import Model
+from dravida.models.locating import ALIASES, bundled_names, config_of, file_of, is_hub_id
+from dravida.models.provenance import Provenance
+from dravida.models.storable import Config, Metrics
 from dravida.processes import say
 
-LANGUAGES = {"Tamil": "ta", "Malayalam": "ml", "Kannada": "kn", "Tulu": "tcy", "Telugu": "te"}
-ZERO_SHOT = "zero-shot"
+Role = Literal["sentiment", "language", "offence", "tagger", "poem", "reform"]
+Kind = TypeVar("Kind", bound=Model)
+
+DEFAULT = "sentiment"
+_READY_ROLES: dict[str, Role] = {"language": "language", "offensive": "offence"}
+_DOWNLOADS = {"sentiment-large": "1.9 GB"}
+_NEEDED_FOR_DOWNLOADS = ("torch", "transformers", "peft")
 
 
 @dataclass
 class Entry:
+    """What is known of a model without loading it."""
+
     name: str
-    opener: Callable[[], Any]
-    role: str = "sentiment"  # or pos, language, poem, reform
-    source: dict[str, Any] = field(default_factory=dict)
-    model: Any = None
+    opener: Callable[[], Model]
+    role: Role = "sentiment"
+    about: Provenance = field(default_factory=Provenance)
+    location: str | None = None  # what `dravida.load` takes
+    is_own: bool = False
+    download: str = ""  # the size of what its first use fetches
+    hint: str = ""
+    weight: float = 1.0
+    model: Model | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def caption(self) -> str:
-        return f"{ZERO_SHOT} (downloads XLM-R large, 2.2 GB)" if self.name == ZERO_SHOT else self.name
+        hint = f"slow; the first tick downloads {self.download}" if self.download else self.hint
+        return f"{self.name} ({hint})" if hint else self.name
+
+    def file(self, name: str) -> Path | None:
+        with suppress(DravidaError):  # a model need not have a card or scores
+            return file_of(self.location, name) if self.location else None
+        return None
+
+    def metrics(self) -> Metrics:
+        if self.model is not None:
+            return self.model.metrics
+        path = self.file("metrics.json")
+        return read_json(path) if path else {}
 
 
 def names_in_config(path: Path) -> list[str]:
@@ -42,66 +71,82 @@ def names_in_config(path: Path) -> list[str]:
         raise DravidaError(f"{path} should have a list of folders and Hub ids under `models`.") from error
 
 
-def _config(location: str) -> dict[str, Any]:
-    """Only the config: the weights wait until the model is first used."""
-    if is_hub_id(location):
-        from huggingface_hub import hf_hub_download
-
-        return read_json(Path(hf_hub_download(location, "config.json")))
-    return read_json(model_folder(location) / "config.json")
-
-
-def _role(config: dict[str, Any], source: dict[str, Any]) -> str:
+def _role(config: Config, about: Provenance) -> Role:
     if config.get("task") == "reform":
         return "reform"
     if config.get("task") == "tag" or "ForTokenClassification" in str(config.get("architectures")):
-        return "language" if {"en", "te", "ta", "ml", "kn"} & set(config.get("labels", ())) else "pos"
-    return "poem" if source.get("name") == "kuruntokai" else "sentiment"
+        return "tagger"
+    return "poem" if about.source and about.source.name == "kuruntokai" else "sentiment"
 
 
-def _zero_shot() -> Any:
-    from dravida.training.families.zero_shot import untrained
-    from dravida.training.recipes import load_recipe
-    from dravida.training.settings import ZeroShotSettings
+def _saved(name: str, location: str, is_own: bool) -> Entry:
+    entry = Entry(name, partial(Model.from_pretrained, location), location=location, is_own=is_own)
+    try:
+        config = config_of(location)
+        entry.about = msgspec.convert(config.get("provenance", {}), Provenance)
+        entry.role = _role(config, entry.about)
+    except (ValueError, OSError) as error:  # it stays listed, and says that it fails when it is used
+        say(f"Cannot read {location}: {first_line(error)}")
+    if not is_own:
+        entry.role, entry.download = _READY_ROLES.get(name, entry.role), _DOWNLOADS.get(name, "")
+    return entry
 
-    return untrained(str(load_recipe(ZERO_SHOT).model), load("sentiment-tamil").labels, ZeroShotSettings())
+
+def _whole_words() -> Entry:
+    about = Provenance(
+        description="A second opinion on sentiment, from whole words alone. It is much weaker than sentiment, above "
+        "all on real comments, so it starts with a small weight.",
+        training="It learns from written-sentences, which are model-written. The demo trains it when it is first "
+        "ticked, with the word-tfidf recipe.",
+    )
+
+    def trained() -> Model:
+        return dravida.train("written-sentences", "word-tfidf").model
+
+    return Entry("whole-words", trained, about=about, hint="weaker; the first tick takes some seconds", weight=0.25)
+
+
+def _zero_shot() -> Entry:
+    about = Provenance(
+        description="Asks XLM-R large whether a comment implies each label.",
+        training="It learnt to tell whether one sentence implies another, and has seen no labelled comments.",
+    )
+
+    def opened() -> Model:
+        from dravida.training.families.zero_shot import untrained
+        from dravida.training.recipes import load_recipe
+        from dravida.training.settings import ZeroShotSettings
+
+        return untrained(str(load_recipe("zero-shot").model), config_of(DEFAULT)["labels"], ZeroShotSettings())
+
+    return Entry("zero-shot", opened, about=about, download="2.2 GB")
 
 
 class Catalog:
+    """The owner's models, then the ready ones. Each loads on first use."""
+
     def __init__(self, locations: Iterable[str]) -> None:
+        names = sorted(bundled_names(), key=lambda name: name != DEFAULT)
+        ready = [*(_saved(name, name, is_own=False) for name in names), _whole_words(), _zero_shot()]
+        can_download = all(map(find_spec, _NEEDED_FOR_DOWNLOADS))
+        offered = [entry for entry in ready if can_download or not entry.download]
         self.entries: dict[str, Entry] = {}
-        self._locations: set[str] = set()
-        self.add([*bundled_names(), *locations])
-        if find_spec("torch") and find_spec("transformers"):
-            self.entries.setdefault(ZERO_SHOT, Entry(ZERO_SHOT, _zero_shot))
-
-    def add(self, locations: Iterable[str]) -> None:
-        for location in locations:
-            if location in self._locations:
+        taken = {*ALIASES, *(entry.name for entry in ready)}
+        for location in dict.fromkeys(locations):
+            if location in taken and not Path(location).is_dir():
                 continue
-            self._locations.add(location)
             name = location if is_hub_id(location) else Path(location).resolve().name
-            while name in self.entries:
+            while name in taken or name in self.entries:
                 name += "+"
-            entry = Entry(name, partial(load, location))
-            try:
-                config = _config(location)
-                entry.source = config.get("provenance", {}).get("source", {})
-                entry.role = _role(config, entry.source)
-            except Exception as error:  # it stays listed, and says that it fails when someone picks it
-                say(f"Cannot read {location}: {first_line(error)}")
-            self.entries = self.entries | {name: entry}
+            self.entries[name] = _saved(name, location, is_own=True)
+        self.entries |= {entry.name: entry for entry in sorted(offered, key=lambda entry: bool(entry.download))}
 
-    def of_role(self, role: str, language: str | None = None) -> list[Entry]:
-        """A model that names no language, or many, serves them all; those made for this one come first."""
-        code = LANGUAGES.get(language or "")
-        entries = [entry for entry in self.entries.values() if entry.role == role]
-        suited = [entry for entry in entries if not code or code in (entry.source.get("languages") or [code])]
-        return sorted(suited, key=lambda entry: not 0 < len(entry.source.get("languages", ())) <= 2)
+    def of_role(self, *roles: Role) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.role in roles]
 
-    def model(self, name: str, *roles: str) -> Any:
-        entry = self.entries.get(name)
-        if entry is None or (roles and entry.role not in roles):
+    def model(self, name: str, kind: type[Kind]) -> Kind:
+        entry = self.entries.get(ALIASES.get(name, name))
+        if entry is None:
             raise DravidaError("That model is not on offer here.")
         with entry.lock:
             if entry.model is None:
@@ -110,4 +155,6 @@ class Catalog:
                 except Exception as error:  # the reason may hold a path, so only the server's log gets it
                     say(f"Cannot load {name}: {first_line(error)}")
                     raise DravidaError(f"{name} could not be loaded; the server's log says why.") from error
+        if not isinstance(entry.model, kind):
+            raise DravidaError(f"{name} is not a {kind.__name__.lower()}.")
         return entry.model

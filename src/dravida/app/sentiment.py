@@ -1,51 +1,70 @@
 """The Sentiment tab, and `/classify`."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
 
 import gradio as gr
 
-from dravida.app.catalog import LANGUAGES, Catalog
-from dravida.app.controls import MAX_TYPED_CHARACTERS, EnsembleControls, checked_text, telling, view
-from dravida.errors import DravidaError
+from dravida.app.catalog import DEFAULT, Catalog
+from dravida.app.combining import Choice, Memory, combined, deciders, remembering, telling_words
+from dravida.app.controls import ModelControls
+from dravida.app.views import answer_area, checked_text, examples, for_api, notice, view
+from dravida.models.base import Classifier
 
-# Model-written.
-_EXAMPLES = [
-    ["Tamil", "படம் செம்ம, thalaivar acting vera level 😍"],
-    ["Tamil", "second half romba mokka, time waste"],
-    ["Malayalam", "സിനിമ കൊള്ളാം, climax adipoli ആയിരുന്നു"],
-    ["Kannada", "ಸಿನಿಮಾ ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ guru, super acting"],
-    ["Tulu", "comedy masth edde undu, porlu aathund"],
-]
+# Model-written, each with the sentiment and the language that the ready models must give it.
+EXAMPLES = {
+    "படம் செம்ம, thalaivar acting vera level 😍": ("positive", "tamil"),
+    "second half romba mokka, time waste": ("negative", "tamil"),
+    "trailer eppo release aagum?": ("neutral", "tamil"),
+    "ബോറൻ പടം, കാശ് പോയി": ("negative", "malayalam"),
+    "ಸಿನಿಮಾ ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ guru, super acting": ("positive", "kannada"),
+    "ఈ పాట చాలా బాగుంది": ("positive", "telugu"),
+    "comedy masth edde undu, porlu aathund": ("positive", "tulu"),
+}
+_CAUTIONS = {
+    "other": "This does not look like a language that the ready models learnt, so do not rely on their answer.",
+    "none": "This has no words, so the answer rests on its emoji or signs, if on anything.",
+}
+_WITH_LANGUAGE = "sentiment-auto"
 
 
-def build(catalog: Catalog, refreshes: list[Any]) -> None:
-    languages = [name for name in LANGUAGES if any(entry.source for entry in catalog.of_role("sentiment", name))]
-    with gr.Row():
-        with gr.Column(scale=5):
-            language = gr.Radio(languages, value=languages[0], label="Language")
-            text = gr.Textbox(_EXAMPLES[0][1], label="Comment", max_length=MAX_TYPED_CHARACTERS)
+def _best(model: Classifier, text: str) -> tuple[str, float]:
+    row = model.predict_proba([text])[0]
+    return model.labels[row.argmax()], float(row.max())
+
+
+def _panel(text: str, models: Mapping[str, Classifier], choice: Choice) -> str:
+    answer = combined(models, [model.predict_proba([text]) for model in models.values()], choice)
+    label, deciding = answer.labels[answer.probabilities.argmax()], deciders(answer, choice)
+    words = telling_words(text, label, [models[name] for name in deciding], list(deciding.values()))
+    return view("answer", answer, words, f"Answered by {' and '.join(deciding)}")
+
+
+def build(catalog: Catalog, opening: Callable[..., object]) -> None:
+    entries = [entry for entry in catalog.of_role("sentiment") if entry.name != _WITH_LANGUAGE]
+    ticked = [entry.name for entry in entries if entry.is_own or entry.name == DEFAULT]
+    with gr.Column(elem_classes="workspace"):
+        with gr.Column():
+            text = gr.Textbox(
+                next(iter(EXAMPLES)), label="Comment", info="In any of the five languages or English, in any script."
+            )
             button = gr.Button("Classify", variant="primary")
-            examples = gr.Examples(_EXAMPLES, [language, text], api_visibility="private")
-        with gr.Column(scale=6):
-            result = gr.HTML(elem_id="sentiment-result")
-            controls = EnsembleControls(catalog, "sentiment")
+        area = answer_area("sentiment-result")
+        example = examples(list(EXAMPLES), text, "Examples", example_labels=list(EXAMPLES))
+        controls = ModelControls(catalog, Classifier, entries, ticked)
 
-    def show(comment: str, *settings: Any) -> str:
-        try:
-            model, names, problems = controls.ensemble(checked_text(comment), *settings)
-        except DravidaError as error:
-            return view("notices", [str(error)])
-        members = model.aligned([member.predict_proba([comment]) for member in model.members])[:, 0]
-        columns = dict(zip(names, members)) if len(names) > 1 else {}
-        answer = model.predict_proba([comment])[0]
-        return view("notices", problems) + view("answer", model.labels, answer, columns, model.explain([comment])[0])
+    def render(comment: str, groups: list[dict[str, Classifier]], choice: Choice, memory: Mapping[str, Memory]) -> str:
+        language, offence = (_best(catalog.model(name, Classifier), comment) for name in ("language", "offensive"))
+        panels = [
+            _panel(comment, {name: remembering(model, memory[name]) for name, model in group.items()}, choice)
+            for group in groups
+        ]
+        caution = notice(_CAUTIONS[language[0]]) if language[0] in _CAUTIONS else ""
+        return caution + view("facts", language, offence) + "".join(panels)
 
-    def classify(text: str, model: str = "sentiment-auto") -> dict[str, float]:
-        """Each label's probability for a text, from a model that `/models` lists."""
-        chosen = catalog.model(model, "sentiment", "poem")
+    def classify(text: str, model: str = _WITH_LANGUAGE) -> dict[str, float]:
+        """Each label's probability for a text, from a classifier that `/models` lists."""
+        chosen = catalog.model(model, Classifier)
         return dict(zip(chosen.labels, chosen.predict_proba([checked_text(text)])[0].tolist()))
 
-    gr.on([language.change, *refreshes], controls.offered, language, controls.members, api_visibility="private")
-    controls.connect([button.click, text.submit], fn=show, inputs=[text, *controls.inputs], outputs=result)
-    examples.load_input_event.then(show, [text, *controls.inputs], result, api_visibility="private")
-    gr.api(telling(classify), api_name="classify")
+    controls.connect(render, text, area, opening, [button.click, text.submit, example.then])
+    gr.api(for_api(classify), api_name="classify")

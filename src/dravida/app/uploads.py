@@ -1,35 +1,37 @@
-"""The tab for a file of comments, and `/classify_file`."""
+"""An uploaded table: reading it within the page's limits, labelling it, and paging through its rows."""
 
 import zipfile
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import gradio as gr
-
-from dravida.api.labelling import Labelling
-from dravida.api.predicting import Predictor
-from dravida.app.catalog import ZERO_SHOT, Catalog
-from dravida.app.controls import SESSION_SECONDS, telling, view
-from dravida.data.columns import text_column
-from dravida.data.files.layout import ReadOptions, cell_text
+import dravida
+from dravida.data import columns as choose
+from dravida.data.cells import cell_text
+from dravida.data.files.layout import ReadOptions
 from dravida.data.files.parquet import open_parquet, parquet_size
-from dravida.data.files.tables import read_table
+from dravida.data.files.tables import file_format, read_table
+from dravida.data.files.workbooks import sheet_names
 from dravida.data.files.writing import write_table
-from dravida.data.table import Table
+from dravida.data.table import Reading
 from dravida.errors import DravidaError
-from dravida.scratch import scratch_folder
+from dravida.models.base import Classifier
+from dravida.summary.results import Summary
 
 MAX_UPLOAD_BYTES = 20 * 2**20
 MAX_ROWS = 200_000
+PAGE_ROWS = 25
 _MAX_UNPACKED_BYTES = 10 * MAX_UPLOAD_BYTES
-_STEP_ROWS = 2_000
-_SHOWN_ROWS = 100
-_HEADERS = {"work it out": None, "column names": True, "data": False}
+_SHOWN_COLUMNS = 30
+_SHOWN_TEXTS = 3
+
+Columns = dict[str, list[object]]
 
 
-def _unpacked_size(path: Path) -> int:
-    if path.suffix.lower() == ".parquet":
+def _unpacked_size(path: Path, kind: str) -> int:
+    if kind == "parquet":
         return parquet_size(open_parquet(path))
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
@@ -37,98 +39,98 @@ def _unpacked_size(path: Path) -> int:
     return path.stat().st_size
 
 
-def _columns(upload: str | None, first_row: str) -> dict[str, list[Any]]:
-    if not upload:
+def checked_format(path: Path | None, options: ReadOptions) -> tuple[Path, str]:
+    if path is None:
         raise DravidaError("Upload a file first.")
-    if _unpacked_size(Path(upload)) > _MAX_UNPACKED_BYTES:
+    if not path.is_file():
+        raise DravidaError("The upload has expired, and was deleted. Upload the file again.")
+    kind = file_format(path, options)
+    if _unpacked_size(path, kind) > _MAX_UNPACKED_BYTES:
         raise DravidaError("The file unpacks to more than this page takes. `dravida predict` has no such limit.")
-    return read_table(Path(upload), ReadOptions(header=_HEADERS[first_row])).whole(MAX_ROWS)
+    return path, kind
 
 
-def _rows_view(done: dict[str, Any] | None, labels: list[str], search: str) -> str:
-    if not done:
-        return ""
-    rows = [row for row in done["rows"] if (not labels or row[1] in labels) and search.casefold() in row[0].casefold()]
-    return view("rows", rows[:_SHOWN_ROWS], len(rows))
+def sheets_of(path: Path | None) -> list[str]:
+    path, kind = checked_format(path, ReadOptions())
+    return sheet_names(path) if kind == "workbook" else []
 
 
-def build(catalog: Catalog, refreshes: list[Any]) -> None:
-    def model_names() -> list[str]:
-        return [entry.name for entry in catalog.of_role("sentiment") if entry.name != ZERO_SHOT]
+class Page(NamedTuple):
+    number: int
+    pages: int
+    matches: int
+    columns: list[str]
+    rows: list[list[str]]
 
-    with gr.Row():
-        with gr.Column(scale=5):
-            upload = gr.File(
-                label=f"CSV, TSV, Excel, JSON, Parquet or plain lines; up to {MAX_UPLOAD_BYTES >> 20} MB", height=150
-            )
-            first_row = gr.Radio(list(_HEADERS), value="work it out", label="The first row is")
-            column = gr.Dropdown([], value="", label="Text column", allow_custom_value=True)
-            model = gr.Dropdown(model_names(), value="sentiment-auto", label="Model")
-            kind = gr.Radio([".csv", ".xlsx", ".jsonl"], value=".csv", label="Download as")
-            button = gr.Button("Label the file", variant="primary")
-        with gr.Column(scale=6):
-            summary = gr.HTML(
-                view("notices", ["Upload a file of comments to see their labels here."]), elem_id="file-summary"
-            )
-            download = gr.File(label="Result", visible=False, interactive=False, elem_id="file-download")
-            with gr.Row(visible=False) as filters:
-                labels = gr.CheckboxGroup([], label="Only these labels", scale=2)
-                search = gr.Textbox(label="Only texts with", max_length=100)
-            rows = gr.HTML(elem_id="file-rows")
-    done = gr.State(None, time_to_live=SESSION_SECONDS)
 
-    def offer_columns(upload: str | None, first_row: str) -> Any:
-        columns = _columns(upload, first_row)
-        try:
-            likeliest = text_column(columns)
-        except DravidaError:
-            likeliest = None
-        return gr.update(choices=list(columns), value=likeliest)
+@dataclass(frozen=True)
+class Upload:
+    columns: Columns
+    reading: Reading
 
-    def classify_file(file: str, first_row: str, column: str | None, model: str, kind: str) -> tuple[Any, ...]:
-        """The file with a label and a score on every row."""
-        columns, progress = _columns(file, first_row), gr.Progress()
-        starts = range(0, len(next(iter(columns.values()))), _STEP_ROWS)
-        steps: Any = ({name: cells[at : at + _STEP_ROWS] for name, cells in columns.items()} for at in starts)
-        labelling = Labelling(Predictor(catalog.model(model, "sentiment")), Table(list(columns), steps), column or None)
-        batches = []
-        for batch in labelling:
-            batches.append(batch)
-            progress((len(batches), len(starts)), "Labelling", unit="batches")
-        with scratch_folder() as scratch:
-            path = Path(scratch, f"labelled{kind}")
-            write_table(path, labelling.columns, batches)
-            # Into Gradio's cache, which is swept; our own copy goes at once.
-            served = download.move_resource_to_block_cache(path)
-        names = labelling.column, labelling.added["label"], labelling.added["score"]
-        found = [
-            (cell_text(text), label, score) for batch in batches for text, label, score in zip(*map(batch.get, names))
-        ]
-        counts = Counter(label for _, label, _ in found if label).most_common()
-        return (
-            view("distribution", counts, str(labelling.tally)),
-            gr.update(value=served, visible=True),
-            gr.update(visible=True),
-            gr.update(choices=[label for label, _ in counts], value=[]),
-            {"rows": found},
+    @classmethod
+    def read(cls, path: Path | None, options: ReadOptions) -> "Upload":
+        table = read_table(checked_format(path, options)[0], options)
+        columns = table.whole(MAX_ROWS)
+        if not any(columns.values()):
+            raise DravidaError(f"{table.reading.name} has no rows below its header.")
+        return cls(columns, table.reading)
+
+    def with_text_column(self, asked: str | None) -> "Upload":
+        sample = {name: cells[: choose.SAMPLE_ROWS] for name, cells in self.columns.items()}
+        column = choose.asked_column(sample, asked) if asked else choose.text_column(sample)
+        return replace(self, reading=replace(self.reading, text_column=column))
+
+    @property
+    def texts(self) -> list[object]:
+        return self.columns[str(self.reading.text_column)]
+
+    def first_texts(self) -> list[str]:
+        return list(islice(filter(None, map(cell_text, self.texts)), _SHOWN_TEXTS))
+
+    def labelled_by(self, model: Classifier) -> "Labelled":
+        columns = dravida.label(model, self.columns, text_column=self.reading.text_column)
+        return Labelled(columns, self.reading, [name for name in columns if name not in self.columns])
+
+
+@dataclass(frozen=True)
+class Labelled(Upload):
+    added: list[str]  # the label's column comes first
+
+    @property
+    def labels(self) -> list[object]:
+        return self.columns[self.added[0]]
+
+    def summary(self, by: str | None = None, day_first: bool | None = None) -> Summary:
+        if not any(self.labels):
+            raise DravidaError(f"No row has a text in {self.reading.text_column!r}. Choose another `text_column=`.")
+        summary = dravida.summarize(
+            self.columns, by, day_first=day_first, label_column=self.added[0], text_column=self.reading.text_column
         )
+        return replace(summary, title=self.reading.name)
 
-    private = {"api_visibility": "private"}
-    showing = {
-        "fn": _rows_view,
-        "inputs": [done, labels, search],
-        "outputs": rows,
-        "trigger_mode": "always_last",
-        **private,
-    }
-    gr.on(refreshes, lambda: gr.update(choices=model_names()), None, model, **private)
-    gr.on([upload.upload, first_row.input], telling(offer_columns), [upload, first_row], column, **private)
-    button.click(
-        telling(classify_file),
-        [upload, first_row, column, model, kind],
-        [summary, download, filters, labels, done],
-        api_name="classify_file",
-        concurrency_limit=2,
-        show_progress_on=summary,
-    ).success(**showing)
-    gr.on([labels.change, search.change], show_progress="hidden", **showing)
+    def write(self, folder: Path, suffix: str) -> Path:
+        path = folder / f"{Path(self.reading.name).stem}-labelled{suffix}"
+        # Without the byte-order mark, Excel reads a CSV's Tamil as Latin-1.
+        write_table(path, list(self.columns), [dict(self.columns)], bom=True)
+        return path
+
+    def page(self, number: int, labels: Sequence[str], search: str) -> Page:
+        """The nearest page that there is, with the text and the answers in front of the other columns."""
+        wanted = search.casefold()
+        matches = [
+            index
+            for index, (text, label) in enumerate(zip(self.texts, self.labels))
+            if (not labels or label in labels) and (not wanted or wanted in cell_text(text).casefold())
+        ]
+        pages = max(1, -(-len(matches) // PAGE_ROWS))
+        number = min(max(1, number), pages)
+        names = list(dict.fromkeys([str(self.reading.text_column), *self.added, *self.columns]))[:_SHOWN_COLUMNS]
+        rows = [
+            [self._shown(name, index) for name in names] for index in matches[(number - 1) * PAGE_ROWS :][:PAGE_ROWS]
+        ]
+        return Page(number, pages, len(matches), names, rows)
+
+    def _shown(self, name: str, index: int) -> str:
+        cell = self.columns[name][index]
+        return f"{cell:.2f}" if name in self.added and isinstance(cell, float) else cell_text(cell)

@@ -4,7 +4,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from dravida.api.publishing import publication_plan, publish
-from dravida.app.starter_models import FOLDER, trained_folders
 from dravida.cli.options import add_publicity
 from dravida.data.corpora import CORPORA
 from dravida.formatting import text_table
@@ -12,7 +11,7 @@ from dravida.formatting import text_table
 
 def main(parser: ArgumentParser, argv: list[str]) -> None:
     parser.add_argument("namespace", help="a Hub user or organisation")
-    parser.add_argument("--models", nargs="*", type=Path, help=f"more model folders; by default those in {FOLDER}")
+    parser.add_argument("--models", nargs="*", type=Path, default=[], help="more model folders")
     parser.add_argument("--corpora", nargs="*", choices=CORPORA, metavar="NAME", help="by default all")
     parser.add_argument("--checkout", type=Path, default=Path(), help="where pyproject.toml and demo/ are")
     parser.add_argument("--no_space", action="store_false", dest="space", help="a Space needs a paid plan")
@@ -21,7 +20,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> None:
     arguments = parser.parse_args(argv)
     plan = publication_plan(
         arguments.namespace,
-        models=trained_folders() if arguments.models is None else arguments.models,
+        models=arguments.models,
         corpora=arguments.corpora,
         checkout=arguments.checkout,
         space=arguments.space,

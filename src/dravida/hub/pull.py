@@ -33,8 +33,8 @@ def download_model(
     return folder
 
 
-def download_config(repo_id: str) -> Path:
+def download_file(repo_id: str, name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
     with talking_to_hub(f"download {repo_id}"):
-        return Path(str(hf_hub_download(repo_id, "config.json")))
+        return Path(str(hf_hub_download(repo_id, name)))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dravida.errors import DravidaError
 from dravida.files import read_json
-from dravida.hub.pull import download_config, download_model
+from dravida.hub.pull import download_file, download_model
 from dravida.models.folder import BUNDLED
 from dravida.models.storable import Config
 
@@ -44,9 +44,15 @@ def model_folder(
     return download_model(name, revision, token, cache_dir)
 
 
+def file_of(name: str, file: str) -> Path | None:
+    """One file of a model, without downloading its weights."""
+    is_here = name in ready_names() or Path(name).expanduser().is_dir()
+    path = model_folder(name) / file if is_here else download_file(name, file) if is_hub_id(name) else None
+    return path if path and path.is_file() else None
+
+
 def config_of(name: str) -> Config:
     """A model's `config.json`, without downloading its weights. Empty if it has none."""
-    is_here = name in ready_names() or Path(name).expanduser().is_dir()
-    path = model_folder(name) / "config.json" if is_here else download_config(name) if is_hub_id(name) else None
-    config = read_json(path) if path and path.is_file() else None
+    path = file_of(name, "config.json")
+    config = read_json(path) if path else None
     return config if isinstance(config, dict) else {}

@@ -1,7 +1,8 @@
 """Excel and OpenDocument workbooks. Numbers, dates, times, booleans and blanks keep their types."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -56,13 +57,24 @@ def _typed(cells: Sequence[Any]) -> Sequence[Any]:
     return cells
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Table:
+@contextmanager
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
     check_workbook(path)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:  # by content, whatever its name
-            sheet = _sheet(book, options)
+            yield book
     except CalamineError as error:
         raise DravidaError(f"Not a readable workbook ({first_line(error)}).") from error
+
+
+def sheet_names(path: Path) -> list[str]:
+    with _opened(path) as book:
+        return book.sheet_names
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Table:
+    with _opened(path) as book:
+        sheet = _sheet(book, options)
     grid = Grid.of([_typed(row) for row in _sample(sheet)], options)
     groups = in_groups(sheet.iter_rows(empty_as_none=True), batch_rows(_ROW_LENGTH, sheet.width))
     batches = ({name: _typed(cells) for name, cells in batch.items()} for batch in grid.batches(groups))
