@@ -18,7 +18,7 @@ from support import ROOT, needs_corpora, sample, serve_encoder
 import dravida
 from dravida.app import poems, sentiment, tagging
 from dravida.app.catalog import Catalog
-from dravida.app.combining import RULES, Choice, combined, deciders, remembering, telling_words
+from dravida.app.combining import RULES, Choice, Memory, combined, deciders, telling_words
 from dravida.app.page import launch
 from dravida.data.corpora.kuruntokai import poem, poems_by_split
 from dravida.hub.space import build_space
@@ -57,19 +57,20 @@ def members():
 def test_the_highlighted_words_are_those_of_the_member_that_answered(members, rule):
     text = "padam semma but climax mokka"
     rows = [model.predict_proba([text]) for model in members.values()]
-    choice = Choice(dict.fromkeys(members, 1.0), rule, threshold=min(row.max() for row in rows))
+    choice, memory = Choice(dict.fromkeys(members, 1.0), rule, min(row.max() for row in rows)), Memory(text)
     surest = max(zip(members, rows), key=lambda pair: pair[1].max())[0]
-    assert deciders(combined(members, rows, choice), choice) == {surest: 1.0}
+    deciding = deciders(combined(members, choice, memory), choice)
+    assert deciding == {surest: 1.0}
     (label,), (own,) = members[surest].predict([text]), members[surest].explain([text])
-    assert dict(telling_words(text, label, [members[surest]], [1.0])) == pytest.approx(dict(own), abs=1e-4)
+    assert dict(telling_words(label, members, deciding, memory)) == pytest.approx(dict(own))
 
 
 def test_a_change_of_rule_runs_no_model_again(members, monkeypatch):
-    models = {name: remembering(model, {}) for name, model in members.items()}
-    first = sentiment._panel("padam semma", models, Choice(dict.fromkeys(models, 1.0), "weighted", 0.8))
+    weights, memory = dict.fromkeys(members, 1.0), Memory("padam romba nalla irukku")
+    first = sentiment._panel(members, Choice(weights, "weighted", 0.8), memory)
     for model in members.values():
         monkeypatch.setattr(model, "predict_proba", None)
-    panels = [sentiment._panel("padam semma", models, Choice(dict.fromkeys(models, 1.0), rule, 0.8)) for rule in RULES]
+    panels = [sentiment._panel(members, Choice(weights, rule, 0.8), memory) for rule in RULES]
     assert panels[0] == first and len(set(panels)) > 1
 
 
@@ -128,6 +129,9 @@ def test_limits_hold_through_the_api(address, tmp_path):
     (tmp_path / "long.txt").write_text("a\n" * 200_001)
     with pytest.raises(AppError, match="200,000 rows"):
         client.predict(handle_file(tmp_path / "long.txt"), api_name="/classify_file")
+    (tmp_path / "unclear.csv").write_text("padam,semma\nvera,level\nromba,mokka\n")
+    with pytest.raises(AppError, match=r"names the columns\. Set “The first row is”\.$"):
+        client.predict(handle_file(tmp_path / "unclear.csv"), separator=",", api_name="/classify_file")
     with pytest.raises(AppError, match="not on offer for files"):
         client.predict(handle_file(tmp_path / "long.txt"), model="zero-shot", api_name="/classify_file")
     assert httpx.post(f"{address}/gradio_api/upload", files={"files": b"a" * (21 << 20)}).status_code == 413

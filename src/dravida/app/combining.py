@@ -1,17 +1,15 @@
 """The ticked models' answers to one text. Those with the same labels are combined, and the rest stand side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, cast
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from dravida.data.names import label_key
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Contributions, Tagger
-from dravida.models.ensemble import EnsembleClassifier, ensemble_of
-
-Memory = dict[int, np.ndarray]
+from dravida.models.ensemble import ensemble_of
 
 
 class Rule(NamedTuple):
@@ -29,21 +27,25 @@ RULES = {
 }
 
 
-class _Remembering:
-    """As much of a classifier as an ensemble asks of a member."""
+@dataclass
+class Memory:
+    """What each model has said of one text, so that a change of rule or weight need not ask it again."""
 
-    def __init__(self, model: Classifier, memory: Memory) -> None:
-        self.model, self.memory, self.labels, self.task = model, memory, model.labels, model.task
+    text: str = ""
+    rows: dict[str, np.ndarray] = field(default_factory=dict)
+    words: dict[tuple[str, str], Contributions] = field(default_factory=dict)
 
-    def predict_proba(self, texts: list[str]) -> np.ndarray:
-        if new := {hash(text): text for text in texts if hash(text) not in self.memory}:
-            self.memory.update(zip(new, self.model.predict_proba(list(new.values()))))
-        return np.array([self.memory[hash(text)] for text in texts])
+    def probabilities(self, name: str, model: Classifier | Tagger) -> np.ndarray:
+        """A row for the text, or for each of its words."""
+        if name not in self.rows:
+            self.rows[name] = np.atleast_2d(model.predict_proba([self.text])[0])
+        return self.rows[name]
 
-
-def remembering(model: Classifier, memory: Memory) -> Classifier:
-    """It answers from `memory` where it can, so that a change of rule or weight runs no model again."""
-    return cast(Classifier, _Remembering(model, memory))
+    def contributions(self, name: str, model: Classifier, label: str) -> Contributions:
+        if (name, label) not in self.words:
+            spelling = model.labels[list(map(label_key, model.labels)).index(label_key(label))]
+            self.words[name, label] = model.explain([self.text], spelling)[0]
+        return self.words[name, label]
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,8 @@ def with_same_labels(models: Mapping[str, Classifier | Tagger]) -> list[list[str
     return list(groups.values())
 
 
-def combined(models: Mapping[str, Classifier | Tagger], rows: Sequence[np.ndarray], choice: Choice) -> Answer:
-    """`rows` are each model's own probabilities."""
+def combined(models: Mapping[str, Classifier | Tagger], choice: Choice, memory: Memory) -> Answer:
+    rows = [memory.probabilities(name, model) for name, model in models.items()]
     weights = choice.weights_of(list(models))
     model = ensemble_of(list(models.values()), strategy=choice.rule, weights=weights, threshold=choice.threshold)
     return Answer(model.labels, model.combine(rows), dict(zip(models, model.aligned(rows))))
@@ -96,7 +98,13 @@ def deciders(answer: Answer, choice: Choice) -> dict[str, float]:
     return {name: weight for name, weight in weighted if weight}
 
 
-def telling_words(text: str, label: str, models: Sequence[Classifier], weights: Sequence[float]) -> Contributions:
-    """Explained by a fixed mix. Under the rule itself, leaving a word out could hand the text to another member."""
-    mix = EnsembleClassifier(models, weights=weights)
-    return mix.explain([text], next(own for own in mix.labels if label_key(own) == label_key(label)))[0]
+def telling_words(
+    label: str, models: Mapping[str, Classifier], weights: Mapping[str, float], memory: Memory
+) -> Contributions:
+    """The weighted mean of the deciders' own explanations.
+
+    An ensemble's own would mislead: leaving a word out can hand the text to another member.
+    """
+    own = [memory.contributions(name, models[name], label) for name in weights]
+    means = np.average([[push for _, push in words] for words in own], axis=0, weights=list(weights.values()))
+    return [(word, float(mean)) for (word, _), mean in zip(own[0], means)]

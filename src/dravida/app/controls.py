@@ -13,8 +13,8 @@ from dravida.models.base import Classifier, Tagger
 from dravida.models.rules import DEFAULT_THRESHOLD
 
 Member = TypeVar("Member", bound=Classifier | Tagger)
-# From a text, the groups of models that share their labels, the controls and each model's memory, to the answer's HTML.
-Render = Callable[[str, list[dict[str, Member]], Choice, Mapping[str, Memory]], str]
+# From the groups of models that share their labels, the controls and the text's memory, to the answer's HTML.
+Render = Callable[[list[dict[str, Member]], Choice, Memory], str]
 
 
 class ModelControls(Generic[Member]):
@@ -36,7 +36,7 @@ class ModelControls(Generic[Member]):
                 rules = [(f"{name}: {rule.explanation}", name) for name, rule in RULES.items()]
                 self.rule = gr.Radio(rules, value=next(iter(RULES)), label="Combining rule", visible=False)
                 self.threshold = self._slider("Sure enough above", DEFAULT_THRESHOLD)
-        self.memory = gr.State({}, time_to_live=SESSION_SECONDS)
+        self.memory = gr.State(None, time_to_live=SESSION_SECONDS)
 
     @staticmethod
     def _slider(label: str, value: float) -> gr.Slider:
@@ -70,29 +70,30 @@ class ModelControls(Generic[Member]):
         """Fill `area` at the `opening`, on the visitor's `requests`, and whenever a control changes."""
 
         def show(
-            typed: str,
-            memory: dict[int, dict[str, Memory]],
-            ticked: list[str],
-            rule: str,
-            threshold: float,
-            *weights: float,
+            typed: str, memory: Memory | None, ticked: list[str], rule: str, threshold: float, *weights: float
         ) -> list[object]:
             choice = Choice(
-                {name: weight for name, weight in zip(self.names, weights) if name in ticked}, rule, threshold
+                {name: share for name, share in zip(self.names, weights) if name in ticked}, rule, threshold
             )
             groups, html = self._groups(list(choice.weights))
-            if hash(typed) not in memory:
-                memory.clear()
-            remembered = memory.setdefault(hash(typed), {name: {} for name in self.names})
             try:
-                html += render(checked_text(typed), groups, choice, remembered)
+                if memory is None or memory.text != typed:
+                    memory = Memory(checked_text(typed))
+                html += render(groups, choice, memory)
             except DravidaError as error:
                 html += notice(error)
-            return [html, *self._visibility(groups, rule)]
+            return [html, memory, *self._visibility(groups, rule)]
 
         settings = [self.rule, self.threshold, *self.weights]
-        showing = {"fn": show, "inputs": [text, self.memory, self.ticks, *settings], "outputs": [area, *settings]}
-        showing |= {"show_progress": "minimal", "show_progress_on": area, **PRIVATE}
+        inputs, outputs = [text, self.memory, self.ticks, *settings], [area, self.memory, *settings]
+        showing = {
+            "fn": show,
+            "inputs": inputs,
+            "outputs": outputs,
+            "show_progress": "minimal",
+            "show_progress_on": area,
+            **PRIVATE,
+        }
         gr.on([opening, self.ticks.change, *(control.change for control in settings)], **showing)
         for request in requests:
             reveal_after(request(**showing), area)

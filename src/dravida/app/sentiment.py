@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import gradio as gr
 
 from dravida.app.catalog import DEFAULT, Catalog
-from dravida.app.combining import Choice, Memory, combined, deciders, remembering, telling_words
+from dravida.app.combining import Choice, Memory, combined, deciders, telling_words
 from dravida.app.controls import ModelControls
 from dravida.app.views import answer_area, checked_text, examples, for_api, notice, view
 from dravida.models.base import Classifier
@@ -32,10 +32,10 @@ def _best(model: Classifier, text: str) -> tuple[str, float]:
     return model.labels[row.argmax()], float(row.max())
 
 
-def _panel(text: str, models: Mapping[str, Classifier], choice: Choice) -> str:
-    answer = combined(models, [model.predict_proba([text]) for model in models.values()], choice)
+def _panel(models: Mapping[str, Classifier], choice: Choice, memory: Memory) -> str:
+    answer = combined(models, choice, memory)
     label, deciding = answer.labels[answer.probabilities.argmax()], deciders(answer, choice)
-    words = telling_words(text, label, [models[name] for name in deciding], list(deciding.values()))
+    words = telling_words(label, models, deciding, memory)
     return view("answer", answer, words, f"Answered by {' and '.join(deciding)}")
 
 
@@ -52,12 +52,9 @@ def build(catalog: Catalog, opening: Callable[..., object]) -> None:
         example = examples(list(EXAMPLES), text, "Examples", example_labels=list(EXAMPLES))
         controls = ModelControls(catalog, Classifier, entries, ticked)
 
-    def render(comment: str, groups: list[dict[str, Classifier]], choice: Choice, memory: Mapping[str, Memory]) -> str:
-        language, offence = (_best(catalog.model(name, Classifier), comment) for name in ("language", "offensive"))
-        panels = [
-            _panel(comment, {name: remembering(model, memory[name]) for name, model in group.items()}, choice)
-            for group in groups
-        ]
+    def render(groups: list[dict[str, Classifier]], choice: Choice, memory: Memory) -> str:
+        language, offence = (_best(catalog.model(name, Classifier), memory.text) for name in ("language", "offensive"))
+        panels = [_panel(group, choice, memory) for group in groups]
         caution = notice(_CAUTIONS[language[0]]) if language[0] in _CAUTIONS else ""
         return caution + view("facts", language, offence) + "".join(panels)
 

@@ -1,6 +1,6 @@
 """The Tagging tab, and `/tag`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import gradio as gr
 
@@ -21,13 +21,9 @@ EXAMPLES = {
 }
 
 
-def _render(sentence: str, groups: list[dict[str, Tagger]], choice: Choice, memory: Mapping[str, Memory]) -> str:
-    words, key = split_words(sentence), hash(sentence)
-    for name, model in (member for group in groups for member in group.items()):
-        if key not in memory[name]:
-            memory[name][key] = model.predict_proba([words])[0]
-    answers = [combined(group, [memory[name][key] for name in group], choice) for group in groups]
-    return view("tags", words, answers, TAG_NAMES) if answers else ""
+def _render(groups: list[dict[str, Tagger]], choice: Choice, memory: Memory) -> str:
+    answers = [combined(group, choice, memory) for group in groups]
+    return view("tags", split_words(memory.text), answers, TAG_NAMES) if answers else ""
 
 
 def build(catalog: Catalog, opening: Callable[..., object]) -> None:

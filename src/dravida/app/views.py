@@ -1,5 +1,6 @@
 """What every tab shares: its templates, its place for answers, and the checks on what a visitor types."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from html import escape
@@ -47,7 +48,9 @@ def view(name: str, *values: object) -> str:
 
 
 def worded(error: DravidaError) -> str:
-    return as_controls(str(error), CONTROLS)
+    """In the page's terms, where “pass this or that” is one control to set."""
+    message = re.sub(r"(“[^”]+”) or \1", r"\1", as_controls(str(error), CONTROLS))
+    return message.replace("Pass “", "Set “").replace("pass “", "set “")
 
 
 def notice(message: str | DravidaError) -> str:
