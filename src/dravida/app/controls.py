@@ -7,7 +7,7 @@ import gradio as gr
 
 from dravida.app.catalog import Catalog, Entry
 from dravida.app.combining import RULES, Choice, Memory, with_same_labels
-from dravida.app.views import PRIVATE, SESSION_SECONDS, checked_text, notice, reveal_after
+from dravida.app.views import PRIVATE, SESSION_SECONDS, checked_text, notice, reveal
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Tagger
 from dravida.models.rules import DEFAULT_THRESHOLD
@@ -96,4 +96,4 @@ class ModelControls(Generic[Member]):
         }
         gr.on([opening, self.ticks.change, *(control.change for control in settings)], **showing)
         for request in requests:
-            reveal_after(request(**showing), area)
+            reveal(area, request(**showing).then)

@@ -10,7 +10,7 @@ from dravida.scratch import scratch_folder
 
 FORMATS = [".csv", ".xlsx", ".jsonl"]
 _UNGROUPED = "(nothing)"
-_DAY_FIRST = {WORK_IT_OUT: None, "1 February": True, "2 January": False}
+_DAY_FIRST = {WORK_IT_OUT: None, "day first": True, "month first": False}
 _WAITING = "Upload a file of comments, check how it was read, and label it."
 _EXPIRED = "These results have expired, and were deleted. Upload the file again."
 

@@ -9,7 +9,7 @@ from dravida.app.catalog import DEFAULT, Catalog
 from dravida.app.file_results import FORMATS, FileResults, served
 from dravida.app.file_settings import HEADERS, WORK_IT_OUT, FileSettings, Updates, read_options
 from dravida.app.uploads import MAX_UPLOAD_BYTES, Labelled, Upload
-from dravida.app.views import PRIVATE, for_api, reveal_after
+from dravida.app.views import PRIVATE, for_api, reveal
 from dravida.data.files.layout import ReadOptions
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier
@@ -92,6 +92,6 @@ def build(catalog: Catalog) -> None:
     gr.on([menu.change for menu in menus], reread, [path, settings.shown, *menus], **everything)
     model.change(lambda: results.cleared(), None, **everything)
     inputs = [path, model, results.kind, *menus]
-    labelling = button.click(label, inputs, results.outputs, show_progress_on=results.status, **PRIVATE, **_LABELLING)
-    reveal_after(labelling, results.status)
+    button.click(label, inputs, results.outputs, show_progress_on=results.status, **PRIVATE, **_LABELLING)
+    reveal(results.status, button.click)
     _api(catalog)

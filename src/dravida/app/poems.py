@@ -8,7 +8,7 @@ import regex
 
 from dravida.app.catalog import Catalog
 from dravida.app.combining import Answer
-from dravida.app.views import PRIVATE, answer_area, checked_text, examples, for_api, notice, reveal_after, view
+from dravida.app.views import PRIVATE, answer_area, checked_text, examples, for_api, notice, reveal, view
 from dravida.data.corpora.kuruntokai import POEMS, poem, poems_by_split
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Contributions
@@ -155,6 +155,6 @@ def build(catalog: Catalog, opening: Callable[..., object]) -> None:
     quiet = {"show_progress": "minimal", "show_progress_on": area, **PRIVATE}
     opening(read, [verse, urai, picked], area, **quiet)
     for request in (button.click, example.then):
-        reveal_after(request(read, [verse, urai, picked], area, **quiet), area)
-    reveal_after(gr.on([pick.click, number.submit], read_picked, number, [verse, urai, picked, area], **quiet), area)
+        reveal(area, request(read, [verse, urai, picked], area, **quiet).then)
+    reveal(area, gr.on([pick.click, number.submit], read_picked, number, [verse, urai, picked, area], **quiet).then)
     gr.api(for_api(reform), api_name="reform")

@@ -22,7 +22,7 @@ CONTROLS = {
     "text_column": "Text column",
     "encoding": "Encoding",
     "by": "Group by",
-    "day_first": "A date such as 01/02/2024 is",
+    "day_first": "Order in dates",
 }
 PRIVATE = {"api_visibility": "private", "trigger_mode": "always_last"}
 
@@ -62,10 +62,10 @@ def answer_area(elem_id: str, value: str = "") -> gr.HTML:
     return gr.HTML(value, elem_id=elem_id, elem_classes="answer", js_on_load="element.ariaLive = 'polite'")
 
 
-def reveal_after(event: gr.events.Dependency, area: gr.HTML) -> None:
+def reveal(area: gr.HTML, trigger: Callable[..., object]) -> None:
     """Where the page is one column, the answer may be off the screen."""
     scroll = f"document.getElementById('{area.elem_id}').scrollIntoView({{block: 'nearest'}})"
-    event.then(None, js=f"() => {{ if (matchMedia('(max-width: 50rem)').matches) setTimeout(() => {scroll}, 100) }}")
+    trigger(None, js=f"() => {{ if (matchMedia('(max-width: 50rem)').matches) setTimeout(() => {scroll}, 100) }}")
 
 
 def examples(rows: Sequence[object], inputs: object, label: str, **options: object) -> gr.events.Dependency:
