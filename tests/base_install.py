@@ -13,7 +13,7 @@ from dravida.hub.endpoint import write_endpoint_files
 from dravida.models.locating import bundled_names
 
 STORED = Path(__file__).parent / "stored"
-BASE_FAMILIES = {"ngram", "language", "crf", "onnx", "splitter"}
+BASE_FAMILIES = {"ngram", "language", "crf", "hashed", "onnx", "splitter"}
 COMMENT = "padam semma mass"
 
 

@@ -48,12 +48,20 @@ def _with_bundled_encoder(built: Built) -> Built:
     return _sentiment(built, EnsembleClassifier.from_pretrained(BUNDLED / "sentiment-large").members[0])
 
 
+def _tagger(name: str) -> Built:
+    from dravida.training.ready import taggers  # it needs PyTorch
+
+    return {name: taggers.pos() if name == "pos" else taggers.word_language()}
+
+
 # In order. Each is given the models built so far, and gives its own and any that carry it.
 BUILDERS: dict[str, Callable[[Built], Built]] = {
     "language": lambda _: {"language": classifiers.language()},
     "offensive": lambda _: {"offensive": classifiers.offensive()},
     "sentiment-large": _with_new_encoder,
     "sentiment": _with_bundled_encoder,
+    "pos": lambda _: _tagger("pos"),
+    "word-language": lambda _: _tagger("word-language"),
     SPLITTER: lambda _: {SPLITTER: train_reform()},
     "poems": lambda _: poems.poem_models(),
 }

@@ -10,6 +10,8 @@ from dravida.data.names import label_key
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Contributions, Tagger
 from dravida.models.ensemble import ensemble_of
+from dravida.text.plain import without_markup
+from dravida.text.words import split_words
 
 
 class Rule(NamedTuple):
@@ -35,10 +37,19 @@ class Memory:
     rows: dict[str, np.ndarray] = field(default_factory=dict)
     words: dict[tuple[str, str], Contributions] = field(default_factory=dict)
 
+    @property
+    def sentence(self) -> list[str]:
+        """One split for all the taggers, since older ones take markup for words."""
+        return split_words(without_markup(self.text))
+
     def probabilities(self, name: str, model: Classifier | Tagger) -> np.ndarray:
         """A row for the text, or for each of its words."""
         if name not in self.rows:
-            self.rows[name] = np.atleast_2d(model.predict_proba([self.text])[0])
+            self.rows[name] = (
+                model.predict_proba([self.sentence])[0]
+                if isinstance(model, Tagger)
+                else model.predict_proba([self.text])
+            )
         return self.rows[name]
 
     def contributions(self, name: str, model: Classifier, label: str) -> Contributions:

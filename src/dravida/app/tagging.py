@@ -10,7 +10,6 @@ from dravida.app.controls import ModelControls
 from dravida.app.tag_names import TAG_NAMES
 from dravida.app.views import answer_area, checked_text, examples, for_api, view
 from dravida.models.base import Tagger
-from dravida.text.words import split_words
 
 # Model-written, each with the tags that the ready `pos` must give it.
 EXAMPLES = {
@@ -23,7 +22,7 @@ EXAMPLES = {
 
 def _render(groups: list[dict[str, Tagger]], choice: Choice, memory: Memory) -> str:
     answers = [combined(group, choice, memory) for group in groups]
-    return view("tags", split_words(memory.text), answers, TAG_NAMES) if answers else ""
+    return view("tags", memory.sentence, answers, TAG_NAMES) if answers else ""
 
 
 def build(catalog: Catalog, opening: Callable[..., object]) -> None:
@@ -38,7 +37,8 @@ def build(catalog: Catalog, opening: Callable[..., object]) -> None:
 
     def tag(text: str, model: str = "pos") -> list[dict[str, str | float]]:
         """Each word of a text with its tag and the tag's probability."""
-        words, tagger = split_words(checked_text(text)), catalog.model(model, Tagger)
+        tagger = catalog.model(model, Tagger)
+        (words,) = tagger.words(checked_text(text))
         rows = tagger.predict_proba([words])[0]
         tagged = zip(words, tagger.best_labels(rows), rows.max(axis=1).tolist())
         return [{"word": word, "tag": tag, "score": score} for word, tag, score in tagged]

@@ -18,7 +18,7 @@ from dravida.training.settings import HashedSettings
 
 _BATCH_SENTENCES, _FEWEST_STEPS = 96, 200
 _RATE, _EMBEDDING_RATE, _WEIGHT_DECAY, _WARM_UP = 4e-3, 1e-2, 0.1, 0.05
-_FEATURE_DROPOUT = 0.3
+_FEATURE_DROPOUT = 0.45
 _RULED_OUT = -1e4
 
 
