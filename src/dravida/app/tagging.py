@@ -13,7 +13,7 @@ from dravida.models.base import Tagger
 
 # Model-written, each with the tags that the ready `pos` must give it.
 EXAMPLES = {
-    "naan nethu pudhu movie paathen": "PRON ADV ADJ NOUN VERB",
+    "naan oru pudhu movie paathen 😍": "PRON DET ADJ NOUN VERB SYM",
     "ഞാൻ ഒരു പുതിയ സിനിമ കണ്ടു": "PRON DET ADJ NOUN VERB",
     "nenu kotha movie chusanu": "PRON ADJ NOUN VERB",
     "ನಾನು ಹೊಸ ಸಿನಿಮಾ ನೋಡಿದೆ": "PRON ADJ NOUN VERB",
