@@ -1,5 +1,6 @@
 """A corpus as Parquet files with typed features and a card."""
 
+import json
 from itertools import chain
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def dataset_card(corpus: Corpus, tables: Tables, location: str | None = None) ->
         source.caveat and markdown_text(source.caveat),
         markdown_table([["split", "rows"], *sizes]),
         markdown_table([["column", "values"], *columns]),
-        f"```python\nimport datasets\n\ncorpus = datasets.load_dataset({location or '.'!r})\n```",
+        f"```python\nimport datasets\n\ncorpus = datasets.load_dataset({json.dumps(location or '.')})\n```",
         f"{data_sentence(source)} Built by `dravida data build{name}`.",
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
