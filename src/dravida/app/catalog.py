@@ -48,7 +48,7 @@ class Entry:
 
     @property
     def caption(self) -> str:
-        hint = f"slow; needs PyTorch, and the first tick downloads {self.download}" if self.download else self.hint
+        hint = f"slow, on PyTorch; ticking downloads {self.download}" if self.download else self.hint
         return f"{self.name} ({hint})" if hint else self.name
 
     def file(self, name: str) -> Path | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import gradio as gr
 
 from dravida.app.catalog import Catalog, Entry, Role
+from dravida.app.tag_names import TAG_NAMES
 from dravida.app.views import PRIVATE, answer_area, view
 from dravida.evaluation.report import main_split
 from dravida.models.storable import Metrics
@@ -53,7 +54,8 @@ def _quality(entry: Entry, metrics: Metrics) -> str:
     if right < guessed + _CLEAR_LEAD:
         sentences.append("So take its answer as a hint.")
     if weakest:
-        sentences.append(f"It is weakest on {weakest}, of which it finds {100 * recalls[weakest]:.0f} in 100.")
+        name = TAG_NAMES.get(weakest, weakest)
+        sentences.append(f"It is weakest on “{name}”, of which it finds {100 * recalls[weakest]:.0f} in 100.")
     return " ".join(sentences)
 
 
