@@ -1,6 +1,8 @@
 """Building each ready classifier, with the scores and the words for its card."""
 
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.comments import credit_for
@@ -23,6 +25,7 @@ _SENTIMENT = f"Tells whether a comment is positive, negative or neutral. It may 
 _SENTIMENT_LIMITS = [
     "It misses most sarcasm, and judges a mixed comment by its stronger half.",
     "Laughter counts as positive, and good or bad news counts as positive or negative.",
+    "It is little better than chance on political2025, whose labels often disagree with a plain reading of its tweets.",
     "It is weakest on Tulu and Kannada, which have the fewest real comments, and on texts longer than a few sentences.",
 ]
 
@@ -94,13 +97,21 @@ def sentiment_encoder(fits: FitCache) -> Classifier:
     return model
 
 
+def _exported(encoder: Classifier) -> Classifier:
+    """In int8 it labels 300,000 texts in minutes, not in an hour."""
+    from dravida.models.onnx.conversion import to_onnx
+
+    return cast(Classifier, to_onnx(encoder))
+
+
 def sentiment(encoder: Classifier) -> Classifier:
     portions = material.sentiment()
     curriculum = Curriculum(list(material.SENTIMENTS), portions)
-    teacher.teach(curriculum, encoder)
     validation = own_pairs("labelled-comments", "sentiment", "validation")
     validation += own_pairs("written-sentences", "sentiment", "validation")
-    model = curriculum.fit(NgramClassifier, validation, "macro_f1", cost=0.15, max_features=500_000)
+    fit = partial(curriculum.fit, NgramClassifier, validation, "macro_f1", cost=0.15, max_features=500_000)
+    teacher.teach(curriculum, _exported(encoder), fit())
+    model = fit()
     _described(model, "sentiment", _SENTIMENT, portions, _SENTIMENT_LIMITS)
     model.provenance.training += (
         " The encoder of sentiment-large labelled more comments for it, and single words of these sets and of "
@@ -123,5 +134,6 @@ def sentiment_large(encoder: Classifier, fast: Classifier) -> Classifier:
         "all on formal text, and far slower. It needs PyTorch, and downloads LaBSE (1.9 GB) once."
     )
     _described(model, "sentiment", purpose, material.sentiment(), _SENTIMENT_LIMITS)
+    model.provenance.training += " The adapter learnt the shorter comments, most sentences and few public rows."
     model.provenance.base_model = encoder.provenance.base_model
     return model

@@ -63,7 +63,7 @@ def sentiment() -> list[Portion]:
     english_words = _public("english-words", _POLAR, 0.5)
     kept, denied = composed(english_words.pairs[:3_000])
     return [
-        *_own("sentiment", 2.5),
+        *_own("sentiment", 2.0),
         _public("tulu2025", SENTIMENTS, 0.5),
         _public("cmtet-sentiment", SENTIMENTS, 0.3),
         _public("telugu-news", _POLAR, 0.3),

@@ -2,9 +2,6 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator
-
-import numpy as np
 
 from dravida.data.corpora.comments import labelled_comments, own_rows, source_texts
 from dravida.data.corpora.held_out import may_be_learnt
@@ -27,6 +24,8 @@ _UNLABELLED = {
 }
 _LONGEST_UNLABELLED = 120
 _LEAST_WORD_COUNT = 4
+# The encoder learnt few neutral words by themselves, and so calls too many of them negative.
+_SHARES_OF_WORDS = {"negative": 0.15, "neutral": 0.7, "positive": 0.15}
 
 
 def encoder_dataset() -> Dataset:
@@ -69,9 +68,16 @@ def native_words() -> dict[str, str]:
     return words
 
 
-def _confident(texts: list[str], encoder: Classifier, labels: list[str]) -> Iterator[tuple[str, np.ndarray]]:
-    return zip(texts, encoder.predict_proba(texts)[:, [encoder.labels.index(label) for label in labels]])
+def teach(curriculum: Curriculum, encoder: Classifier, student: Classifier) -> None:
+    """Add comments that the encoder and a first `student` label together, and words that the encoder labels alone."""
+    comments = unlabelled_comments()
+    curriculum.add(zip(comments, (encoder.predict_proba(comments) + student.predict_proba(comments)) / 2), 1.0)
 
-
-def teach(curriculum: Curriculum, encoder: Classifier) -> None:
-    curriculum.add(_confident(unlabelled_comments(), encoder, curriculum.labels), 0.5)
+    words = native_words()
+    targets = encoder.predict_proba(list(words))
+    targets *= [_SHARES_OF_WORDS[label] for label in curriculum.labels] / targets.mean(axis=0)
+    targets /= targets.sum(axis=1, keepdims=True)
+    curriculum.add(zip(words, targets), 0.4)
+    is_polar = targets[:, curriculum.labels.index("neutral")] < 0.3
+    spellings = zip(words.values(), targets, is_polar)
+    curriculum.add(((spelling, target) for spelling, target, polar in spellings if spelling and polar), 0.2)
