@@ -65,7 +65,7 @@ class ModelControls(Generic[Member]):
         text: gr.Textbox,
         area: gr.HTML,
         opening: Callable[..., object],
-        requests: Sequence[Callable[..., object]],
+        requests: Sequence[Callable[..., gr.events.Dependency]],
     ) -> None:
         """Fill `area` at the `opening`, on the visitor's `requests`, and whenever a control changes."""
 
