@@ -89,7 +89,7 @@ LANGUAGES = {
     "telugu": ["naku chala nachindi", "సూపర్"],
     "tulu": ["masth edde undu", "ಎಂಕ್ ಮಸ್ತ್ ಖುಷಿ ಆಂಡ್"],
     "hindi": ["mujhe yeh bahut pasand hai", "यह बहुत अच्छा है"],
-    "english": ["not good", "Where can I buy this phone?", "nice one ಠ_ಠ"],
+    "english": ["not good", "I hate this", "Where can I buy this phone?", "nice one ಠ_ಠ"],
     "other": ["খুব ভালো", "很好", "muchas gracias por el video amigo"],
     "none": ["❤️❤️😍", "12:30", "???", ""],
 }

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from dravida.data.corpora.comments import Row, credit_for, own_rows, with_texts
+from dravida.data.corpora.comments import Row, comment_fingerprint, credit_for, own_rows, with_texts
 from dravida.data.corpora.corpus import Corpus, Tables
-from dravida.data.corpora.tagging import LANGUAGE_CODES, as_tables, tagging_corpus
+from dravida.data.corpora.tagging import LANGUAGE_CODES, as_tables, entity_tables, tagging_corpus
 from dravida.data.examples import SPLITS, Example, Source
 from dravida.text.words import split_words
 
@@ -43,6 +43,15 @@ def tagged_sentences(language: str) -> dict[str, list[Example]]:
             words, tags = zip(*(pair.rsplit("/", 1) for pair in row["sentence"].split()))
             splits[row["split"]].append(Example(list(words), list(tags), str(number)))
     return splits
+
+
+def tagged_entity_sentences(language: str) -> list[Example]:
+    """Some of `dravidian-ner`'s training sentences, with our parts of speech: real formal text, full of names."""
+    tags = {
+        row["fingerprint"]: row["tags"].split() for row in own_rows("tagged-ner.tsv") if row["language"] == language
+    }
+    sentences = {comment_fingerprint(" ".join(words)): words for words in entity_tables()["train"]["words"]}
+    return [Example(sentences[fingerprint], its, fingerprint) for fingerprint, its in tags.items()]
 
 
 def _tables(read: Callable[[str], dict[str, list[Example]]], *languages: str) -> Tables:

@@ -66,7 +66,7 @@ def _entity_sentences(code: str) -> list[Example]:
     return list(distinct.values())
 
 
-def _entities() -> Tables:
+def entity_tables() -> Tables:
     splits: dict[str, list[Example]] = {split: [] for split in SPLITS}
     for code in LANGUAGE_CODES.values():
         rest, test = cut(_entity_sentences(code), 0.1)
@@ -113,6 +113,6 @@ CORPORA = [
         Source("dravidian-ner", tuple(LANGUAGE_CODES.values()), credit="Abhinav P M et al. 2025"),
         description="Named entities as BIO tags, in Tamil, Malayalam, Kannada and Telugu script. Repeated sentences "
         "are removed, and each language's file is cut 80/10/10 with a seed.",
-        tables=_entities,
+        tables=entity_tables,
     ),
 ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.comments import labelled_comments, own_rows
 from dravida.data.corpora.public_sets import public_set
+from dravida.text.words import split_words
 from dravida.training.ready.phrases import Pairs, composed
 
 DRAVIDIAN = ("tamil", "malayalam", "kannada", "telugu")
@@ -79,12 +80,21 @@ def language() -> list[Portion]:
     def all_in(name: str, language: str, weight: float, most: int) -> Portion:
         return _public(name, lambda _: language, weight, most)
 
+    hindi, english = all_in("hindi-tweets", "hindi", 0.3, 3_000), all_in("vader", "english", 0.5, 8_000)
+    words = all_in("english-words", "english", 0.2, 8_000)
+    listed = {word for word, _ in words.pairs}
+
+    def without_english(text: str) -> str:
+        return " ".join(word for word in split_words(text) if word.lower() not in listed)
+
     return [
         *_own("language", 1.0),
         all_in("tulu-sentences", "tulu", 0.5, 4_000)._replace(respellings=1),
-        all_in("hindi-tweets", "hindi", 0.3, 3_000),
-        all_in("vader", "english", 0.5, 8_000),
-        all_in("english-words", "english", 0.2, 8_000),
+        # These tweets were collected by searching for English words such as "hate", which must not become Hindi.
+        hindi._replace(pairs=[(without_english(text), label) for text, label in hindi.pairs]),
+        english,
+        english._replace(pairs=[(" ".join(text.split()[:3]), label) for text, label in english.pairs]),
+        words,
     ]
 
 

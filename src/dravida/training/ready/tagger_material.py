@@ -8,7 +8,12 @@ from itertools import chain
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.comments import labelled_comments
 from dravida.data.corpora.held_out import may_be_learnt
-from dravida.data.corpora.tagged_comments import WORD_LANGUAGES, tagged_comments, tagged_sentences
+from dravida.data.corpora.tagged_comments import (
+    WORD_LANGUAGES,
+    tagged_comments,
+    tagged_entity_sentences,
+    tagged_sentences,
+)
 from dravida.data.examples import comparable
 from dravida.text.plain import plain_text
 from dravida.text.respelling import respell
@@ -57,7 +62,7 @@ def _comments(language: str) -> Iterator[Lesson]:
 
 
 def _sentences(language: str) -> Iterator[Lesson]:
-    for row in tagged_sentences(language)["train"]:
+    for row in tagged_sentences(language)["train"] + tagged_entity_sentences(language):
         languages = (["name"] if tag == "PROPN" else [language] for tag in row.label)
         yield _lesson(row.input, ([tag] for tag in row.label), languages)
 

@@ -80,10 +80,10 @@ def _described(
         description=purpose,
         source=replace(own, label_column=column, credit=others, caveat=caveat),
         scripts=sorted({word_script(word) for lesson in material for word in lesson.words}),
-        training=f"It learnt from {sum(lesson.share == 1 for lesson in material):,} model-labelled real comments and "
-        "model-written sentences (tagged-comments and tagged-sentences), which no person checked, and from romanised "
-        "copies of them. It took hints from the training rows of labelled-comments, dravidian-ner and cmtet-lid. It "
-        "learnt no text that any of these sets holds out, and no treebank, and it holds no text.",
+        training=f"It learnt from {sum(lesson.share == 1 for lesson in material):,} model-labelled comments and "
+        "sentences (tagged-comments, tagged-sentences and part of dravidian-ner), which no person checked, and from "
+        "romanised copies of them. It took hints from the training rows of labelled-comments, dravidian-ner and "
+        "cmtet-lid. It learnt no text that any of these sets holds out, and no treebank, and it holds no text.",
         command="dravida bundle",
         notes=limits,
     )
