@@ -17,7 +17,7 @@ if __name__ == "__main__":
         load_recipe("crf").with_option("languages", False).with_option("focus", False).with_option("max_iterations", 50)
     )
     ours = fits.fit(recipe, data, 42).model
-    fits.close()
+    fits.clear()
 
     def features(sentences: list[list[str]]) -> list[Any]:
         return [

@@ -17,7 +17,7 @@ from dravida.training.recipes import load_recipe
 def train_ours(data: Dataset) -> Any:
     fits = FitCache(scratch_folder() / "work")
     model = fits.fit(load_recipe("ngram"), data, 42).model
-    fits.close()
+    fits.clear()
     return model
 
 

@@ -119,7 +119,7 @@ class CrfSettings(Options, kw_only=True, frozen=True):
 
 
 class HashedSettings(Options, kw_only=True, frozen=True):
-    epochs: Annotated[Count, about("passes over the sentences; a small set gets more")] = 12
+    passes: Annotated[Count, about("over the sentences; a small set gets more")] = 12
     max_features: Count = 80_000
     embedding_size: Count = 48
     hidden_size: Count = 96

@@ -88,7 +88,7 @@ def fit_tagger(
         {"params": list(weights.values())},
     ]
     optimizer = torch.optim.AdamW(groups, _RATE, weight_decay=_WEIGHT_DECAY, fused=True)
-    batches = _batches(shares, settings.epochs, np.random.default_rng(seed))
+    batches = _batches(shares, settings.passes, np.random.default_rng(seed))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARM_UP * len(batches)), 1 - step / len(batches))
     )

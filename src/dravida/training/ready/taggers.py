@@ -93,7 +93,7 @@ def _described(
 def pos() -> Tagger:
     material = lessons(romanised=0.5, entities=0.15, cmtet=0.01, known_language=0.02)
     return _described(
-        fit_tagger(material, [UPOS, LANGUAGES], HashedSettings(epochs=14), SEED),
+        fit_tagger(material, [UPOS, LANGUAGES], HashedSettings(passes=14), SEED),
         "tags",
         material,
         f"Gives each word its universal part of speech, by its function in the sentence. It reads {_TEXT}.",
@@ -108,7 +108,7 @@ def pos() -> Tagger:
 
 def word_language() -> Tagger:
     material = lessons(romanised=0.5, entities=0.1, cmtet=0.05, known_language=0.15)
-    model = fit_tagger(material, [LANGUAGES, UPOS], HashedSettings(epochs=10), SEED)
+    model = fit_tagger(material, [LANGUAGES, UPOS], HashedSettings(passes=10), SEED)
     model.labels_by_script = dict(LANGUAGES_BY_SCRIPT)
     return _described(
         model,
