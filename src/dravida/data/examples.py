@@ -28,6 +28,11 @@ def comparable(text: str) -> str:
     return normalize(text).casefold()
 
 
+def text_fingerprint(text: str) -> int:
+    """The same for texts that are `comparable`."""
+    return int.from_bytes(hashlib.blake2b(comparable(text).encode(), digest_size=7).digest())
+
+
 class Example(msgspec.Struct, gc=False):
     """A text and its label, or a sentence's words and their tags."""
 
@@ -45,8 +50,7 @@ class Example(msgspec.Struct, gc=False):
         return [self.label] if isinstance(self.label, str) else self.label
 
     def fingerprint(self) -> int:
-        """The same for texts that differ only in case, spacing or Unicode spelling."""
-        return int.from_bytes(hashlib.blake2b(comparable(self.text).encode(), digest_size=7).digest())
+        return text_fingerprint(self.text)
 
     def changed(self, **fields: Any) -> Example:
         return msgspec.structs.replace(self, **fields)

@@ -32,7 +32,7 @@ def model_folder(
     """Where a bundled name, a folder or a Hub id is on disk, downloading it if need be."""
     path = Path(name).expanduser()
     if name in ready_names() and not (path / "config.json").is_file():
-        path = BUNDLED / (name if name in bundled_names() else ALIASES[str(name)])
+        path = BUNDLED / ALIASES.get(str(name), str(name))
     if path.is_dir():
         if revision:
             raise DravidaError(f"{name} is a local model, so it has no revision {revision!r}.")

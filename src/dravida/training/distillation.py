@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dravida.data.examples import Example, inputs_of
+from dravida.data.examples import Example, inputs_of, text_fingerprint
 from dravida.errors import DravidaError
 from dravida.evaluation.predictions import Predictor
 from dravida.models.ensemble import columns_by_name
@@ -61,7 +61,7 @@ def with_respellings(request: FitRequest, originals: list[str]) -> tuple[list[st
     texts, sources = list(originals), list(range(len(originals)))
     for source, text in list(enumerate(originals)) * request.settings.respell:
         copy = respell(text, generator)
-        if Example(copy, "", "").fingerprint() not in held_out:
+        if text_fingerprint(copy) not in held_out:
             texts.append(copy)
             sources.append(source)
     return texts, sources

@@ -6,11 +6,7 @@ from pathlib import Path
 from dravida.data.corpora import sentiment
 from dravida.data.corpora.comments import comment_fingerprint, labelled_comments, own_rows
 from dravida.data.corpora.public_sets import PUBLIC_SETS, public_set
-from dravida.data.examples import Example
-
-
-def _fingerprint(text: str) -> int:
-    return Example(text, "", "").fingerprint()
+from dravida.data.examples import text_fingerprint
 
 
 @cache
@@ -22,9 +18,9 @@ def _held_out() -> tuple[set[int], set[str]]:
         texts += [text for split, table in corpus.tables().items() if split != "train" for text in table["text"]]
     # Comments that are kept for a test outside the project.
     reserved = Path(__file__).with_name("own").joinpath("reserved.txt").read_text(encoding="ascii").split()
-    return set(map(_fingerprint, texts)), set(reserved)
+    return set(map(text_fingerprint, texts)), set(reserved)
 
 
 def may_be_learnt(text: str) -> bool:
     fingerprints, reserved = _held_out()
-    return _fingerprint(text) not in fingerprints and comment_fingerprint(text) not in reserved
+    return text_fingerprint(text) not in fingerprints and comment_fingerprint(text) not in reserved

@@ -67,14 +67,20 @@ def scores(model: Classifier, kind: str) -> Metrics:
     }
 
 
+def agreement_sentence(pairs: list[list[str]], of_what: str = "") -> str:
+    """For a card, from the labels that the two passes gave each item."""
+    found = agreement(pairs) or {}
+    return (
+        f"A second, independent pass over the test comments gave the same label to {found['percent_agreement']:.1f}%"
+        f"{of_what} (kappa {found['fleiss_kappa']:.2f}), which shows the labeller's consistency and not its "
+        "correctness."
+    )
+
+
 def second_pass_agreement(kind: str) -> str:
     first = {row["fingerprint"]: row[kind] for row in own_rows("comments.tsv")}
     pairs = [[first[row["fingerprint"]], row[kind]] for row in own_rows("comments-second-pass.tsv")]
-    found = agreement([pair for pair in pairs if all(pair)]) or {}
-    return (
-        f"A second, independent pass over the test comments gave the same label to {found['percent_agreement']:.1f}% "
-        f"(kappa {found['fleiss_kappa']:.2f}), which shows the labeller's consistency and not its correctness."
-    )
+    return agreement_sentence([pair for pair in pairs if all(pair)])
 
 
 def offence_error_rates(model: Classifier, metrics: Metrics) -> list[str]:

@@ -9,7 +9,6 @@ from dravida.data.corpora import CORPORA
 from dravida.data.corpora.comments import own_rows
 from dravida.data.corpora.tagged_comments import tags_and_languages
 from dravida.data.examples import SPLITS, Example, inputs_of
-from dravida.data.raters import agreement
 from dravida.evaluation.metrics import split_metrics
 from dravida.evaluation.predictions import Predictions
 from dravida.models.base import Tagger
@@ -19,6 +18,7 @@ from dravida.text.scripts import word_script
 from dravida.training.families.hashed import Lesson, fit_tagger
 from dravida.training.ready.linear import SEED
 from dravida.training.ready.material import DRAVIDIAN
+from dravida.training.ready.scores import agreement_sentence
 from dravida.training.ready.tagger_material import LANGUAGES, LANGUAGES_BY_SCRIPT, UPOS, lessons
 from dravida.training.settings import HashedSettings
 
@@ -58,12 +58,7 @@ def second_pass_agreement(column: str) -> str:
     first = {row["fingerprint"]: tags_and_languages(row)[at] for row in own_rows("tagged-comments.tsv")}
     second = own_rows("tagged-comments-second-pass.tsv")
     pairs = [list(pair) for row in second for pair in zip(first[row["fingerprint"]], tags_and_languages(row)[at])]
-    found = agreement(pairs) or {}
-    return (
-        f"A second, independent pass over the test comments gave the same label to {found['percent_agreement']:.1f}% "
-        f"of their words (kappa {found['fleiss_kappa']:.2f}), which shows the labeller's consistency and not its "
-        "correctness."
-    )
+    return agreement_sentence(pairs, " of their words")
 
 
 def _described(
