@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import threading
 from pathlib import Path
 
 import openpyxl
@@ -311,3 +312,23 @@ LOWEST_CONTRAST = """() => {
     return Math.max(ratio, 1 / ratio);
   }));
 }"""
+
+
+def test_a_slow_first_answer_does_not_replace_a_later_one(page, catalog, monkeypatch):
+    load, first, released = catalog.model, iter([True]), threading.Event()
+
+    def held_up(*arguments):
+        if next(first, False):
+            released.wait(30)
+        return load(*arguments)
+
+    monkeypatch.setattr(catalog, "model", held_up)
+    page.get_by_role("tab", name="Tagging").click()
+    expect(tick(page, "crf")).to_be_checked()
+    page.wait_for_timeout(500)
+    ask(page, "Sentence", "nenu movie chusanu", "Tag")
+    words = page.locator("#tagging-result .token b")
+    expect(words).to_have_text(["nenu", "movie", "chusanu"])
+    released.set()
+    page.wait_for_timeout(1500)
+    assert words.all_inner_texts() == ["nenu", "movie", "chusanu"]

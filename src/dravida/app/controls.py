@@ -7,7 +7,7 @@ import gradio as gr
 
 from dravida.app.catalog import Catalog, Entry
 from dravida.app.combining import RULES, Choice, Memory, with_same_labels
-from dravida.app.views import PRIVATE, SESSION_SECONDS, checked_text, notice, reveal
+from dravida.app.views import PRIVATE, SESSION_SECONDS, checked_text, notice, only_latest, reveal
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Tagger
 from dravida.models.rules import DEFAULT_THRESHOLD
@@ -87,8 +87,7 @@ class ModelControls(Generic[Member]):
         settings = [self.rule, self.threshold, *self.weights]
         inputs, outputs = [text, self.memory, self.ticks, *settings], [area, self.memory, *settings]
         showing = {
-            "fn": show,
-            "inputs": inputs,
+            **only_latest(show, inputs, gr.State([])),
             "outputs": outputs,
             "show_progress": "minimal",
             "show_progress_on": area,

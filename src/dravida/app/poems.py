@@ -8,7 +8,7 @@ import regex
 
 from dravida.app.catalog import Catalog
 from dravida.app.combining import Answer
-from dravida.app.views import PRIVATE, answer_area, checked_text, examples, for_api, notice, reveal, view
+from dravida.app.views import PRIVATE, answer_area, checked_text, examples, for_api, notice, only_latest, reveal, view
 from dravida.data.corpora.kuruntokai import POEMS, poem, poems_by_split
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Contributions
@@ -153,8 +153,11 @@ def build(catalog: Catalog, opening: Callable[..., object]) -> None:
         return {verse: found.verse, urai: found.urai, picked: found, area: read(found.verse, found.urai, found)}
 
     quiet = {"show_progress": "minimal", "show_progress_on": area, **PRIVATE}
-    opening(read, [verse, urai, picked], area, **quiet)
+    turn = gr.State([])
+    reading = {**only_latest(read, [verse, urai, picked], turn), "outputs": area, **quiet}
+    picking = {**only_latest(read_picked, [number], turn), "outputs": [verse, urai, picked, area], **quiet}
+    opening(**reading)
     for request in (button.click, example.then):
-        reveal(area, request(read, [verse, urai, picked], area, **quiet).then)
-    reveal(area, gr.on([pick.click, number.submit], read_picked, number, [verse, urai, picked, area], **quiet).then)
+        reveal(area, request(**reading).then)
+    reveal(area, gr.on([pick.click, number.submit], **picking).then)
     gr.api(for_api(reform), api_name="reform")

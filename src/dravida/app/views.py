@@ -62,6 +62,17 @@ def answer_area(elem_id: str, value: str = "") -> gr.HTML:
     return gr.HTML(value, elem_id=elem_id, elem_classes="answer", js_on_load="element.ariaLive = 'polite'")
 
 
+def only_latest(answer: Callable[..., object], inputs: Sequence[object], turn: gr.State) -> dict[str, object]:
+    """A listener's `fn` and `inputs`. Its answer is dropped if the visitor has since asked again under `turn`."""
+
+    def guarded(latest: list[object], *values: object) -> object:
+        latest[:] = [request := object()]
+        result = answer(*values)
+        return result if latest[0] is request else gr.skip()
+
+    return {"fn": guarded, "inputs": [turn, *inputs]}
+
+
 def reveal(area: gr.HTML, trigger: Callable[..., object]) -> None:
     """Where the page is one column, the answer may be off the screen."""
     scroll = f"document.getElementById('{area.elem_id}').scrollIntoView({{block: 'nearest'}})"
