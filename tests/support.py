@@ -120,6 +120,7 @@ class Zoo:
         "onnx",
         "zero-shot",
         "ensemble",
+        "transfer",
     )
     TAGGERS = ("crf", "hashed", "tag-recurrent", "tag-encoder", "tag-onnx", "tag-ensemble")
     ALL = CLASSIFIERS + TAGGERS
@@ -160,6 +161,7 @@ class Zoo:
                 "--dataset",
                 "sample",
             ],
+            "transfer": lambda: [*classify, "--recipe", "transfer", "--sources", self["ngram"], self["classic"]],
             "crf": lambda: tag,
             "hashed": lambda: [*tag, "--recipe", "hashed", "--embedding_size", 8, "--hidden_size", 16],
             "tag-recurrent": lambda: [*tag, "--recipe", "pos-bilstm-crf", *small],

@@ -56,3 +56,16 @@ def test_a_base_that_has_changed_is_refused(hub, zoo):
 
 def test_a_local_base_is_refused_before_training(zoo, capsys):
     assert "Hub id" in refusal(capsys, "train", "classify", "--model", zoo["base"], "--lora", "--adapter")
+
+
+@pytest.mark.parametrize("within_ensemble", [False, True])
+def test_fine_tuning_starts_from_an_adapter_s_weights(hub, zoo, capsys, within_ensemble):
+    adapter = train(serve_encoder(hub, zoo["base"]), "--adapter", "--learning_rate", 0.01)
+    if within_ensemble:
+        dravida.ensemble(["out", zoo["ngram"]], output_dir="both")
+    start = "both" if within_ensemble else "out"
+    model = dravida.train(recipe="labse", model=start, layers=1, frozen=True, max_steps=1).model
+    ours, theirs = (each.network.transformer.base_model.encoder.layer for each in (model, adapter))
+    assert len(ours) == 1 and torch.equal(ours[0].output.dense.weight, theirs[0].output.dense.weight)
+    assert model.provenance.base_model == "some/encoder" and "Outside data" in model.provenance.notes[0]
+    assert "Hub id" in refusal(capsys, "train", "classify", "--recipe", "labse-adapter", "--model", start)

@@ -40,6 +40,7 @@ FAMILIES = {
     ("hashed", "tag"): "hashed.tagger.HashedTagger",
     ("ensemble", "classify"): "ensemble.EnsembleClassifier",
     ("ensemble", "tag"): "ensemble.EnsembleTagger",
+    ("transfer", "classify"): "transfer.TransferClassifier",
     ("router", "classify"): "router.Router",
     ("splitter", "reform"): "reform.splitter.Splitter",
 }

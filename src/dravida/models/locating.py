@@ -51,8 +51,15 @@ def file_of(name: str, file: str) -> Path | None:
     return path if path and path.is_file() else None
 
 
-def config_of(name: str) -> Config:
-    """A model's `config.json`, without downloading its weights. Empty if it has none."""
-    path = file_of(name, "config.json")
+def config_of(name: str, part: str = "") -> Config:
+    """The `config.json` of a model or a part of it, without downloading its weights. Empty if it has none."""
+    path = file_of(name, f"{part}/config.json".lstrip("/"))
     config = read_json(path) if path else None
     return config if isinstance(config, dict) else {}
+
+
+def encoder_under(name: str) -> str:
+    """The Hub encoder under an adapter, or under an ensemble that has one first. Any other name is its own answer."""
+    config = config_of(name)
+    config = config_of(name, "member-1") if config.get("family") == "ensemble" else config
+    return str(config["base"]["model"]) if config.get("family") == "adapter" else name

@@ -17,6 +17,15 @@ recipes:
     description: The n-gram model, taught respelled copies too, with few enough features to stay under 3 MB.
     extends: ngram
     settings: {max_features: 200000, respell: 3}
+  transfer:
+    description: A logistic regression on what the ready models say of each text. It needs very few rows.
+    family: transfer
+    settings: {sources: [sentiment, offensive, language]}
+  ngram-transfer:
+    description: The n-gram model stacked with transfer. The most accurate classifier that needs no PyTorch.
+    family: ensemble
+    members: [&respelled {extends: ngram, settings: {respell: 3}}, transfer]
+    settings: {strategy: stacked}
   word-tfidf:
     description: Word 1–2-gram TF-IDF and logistic regression. A baseline, and a quick second member for an ensemble.
     family: classic
@@ -33,7 +42,7 @@ recipes:
   labse-ngram:
     description: LaBSE and the n-gram model, with weights and offsets fitted on validation.
     family: ensemble
-    members: [labse, &respelled {extends: ngram, settings: {respell: 3}}]
+    members: [labse, *respelled]
     settings: {strategy: fitted, tune_offsets: true}
   best:
     description: Our most accurate classifier. LaBSE, the n-gram model and the character CNN, weighted on validation.

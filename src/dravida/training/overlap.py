@@ -1,7 +1,6 @@
 """Which labelled texts a model has learnt, itself or through the models that it was made from."""
 
 from collections.abc import Iterable, Sequence
-from importlib import import_module
 from pathlib import Path
 
 import msgspec
@@ -10,6 +9,7 @@ import numpy as np
 from dravida.data.examples import Dataset, Example, fingerprints_of
 from dravida.models.learnt import read_learnt
 from dravida.models.loading import load
+from dravida.models.locating import config_of
 from dravida.models.provenance import Provenance
 from dravida.models.storable import Storable
 from dravida.training.recipes import Recipe, names_a_recipe
@@ -24,6 +24,8 @@ def union(parts: Iterable[np.ndarray | None]) -> np.ndarray | None:
 
 def _by_provenance(provenance: Provenance, data: Dataset) -> np.ndarray | None:
     """A model from the Hub or the package has no fingerprints, but it may name this very corpus."""
+    if data.source.name in provenance.other_corpora and not data.source.is_users_own:
+        return np.setdiff1d(fingerprints_of(data.splits.get("train", [])), [*data.held_out_fingerprints()])
     source = provenance.source if provenance.training_examples else None
     if not source or source.name != data.source.name or source.is_users_own:
         return None
@@ -40,8 +42,8 @@ def learnt_by(model: Storable, data: Dataset) -> np.ndarray | None:
 def _learnt_by_encoder(name: str, data: Dataset) -> np.ndarray | None:
     if (stored := read_learnt(Path(name))) is not None:
         return stored
-    config = import_module("dravida.models.pretrained").pretrained_config(name, None)
-    ours = config.provenance if hasattr(config, "format_version") and hasattr(config, "provenance") else {}
+    config = config_of(name)
+    ours = config.get("provenance", {}) if "format_version" in config else {}
     return _by_provenance(msgspec.convert(ours, Provenance), data)
 
 
@@ -56,7 +58,7 @@ def inherited(recipe: Recipe, data: Dataset) -> dict[str, np.ndarray]:
         if inner.model:
             read = _learnt_by_encoder if inner.family in ("encoder", "zero_shot") else _learnt_by_saved
             found[inner.model] = read(inner.model, data)
-        for name in map(str, filter(None, map(inner.settings.get, MODEL_SETTINGS))):
+        for name in inner.named_by(MODEL_SETTINGS):
             if not names_a_recipe(name):
                 found[name] = _learnt_by_saved(name, data)
     return {name: learnt for name, learnt in found.items() if learnt is not None}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -63,13 +64,16 @@ class Recipe(TextOptions, kw_only=True, frozen=True):
 
     def inputs(self) -> list[str]:
         """The names of the files, corpora and models that fitting reads beside the dataset."""
+        names = (name for recipe in self.walk() for name in (recipe.model, *recipe.named_by(INPUT_SETTINGS)))
+        return [name for name in dict.fromkeys(names) if name]
+
+    def named_by(self, settings: Iterable[str]) -> list[str]:
+        """The names that these settings hold, here or in the grid, leaving the members aside."""
         names: list[object] = []
-        for recipe in self.walk():
-            names.append(recipe.model)
-            for setting in INPUT_SETTINGS:
-                for value in [recipe.settings.get(setting), *recipe.grid.get(setting, [])]:
-                    names += value if isinstance(value, list) else [] if value == "train" else [value]
-        return [str(name) for name in dict.fromkeys(names) if name]
+        for setting in settings:
+            for value in [self.settings.get(setting), *self.grid.get(setting, [])]:
+                names += value if isinstance(value, list) else [] if value == "train" else [value]
+        return [str(name) for name in names if name]
 
     def with_option(self, name: str, value: object) -> Recipe:
         """Set a setting or a training argument, here and in any members, wherever it applies."""

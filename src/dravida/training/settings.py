@@ -8,7 +8,17 @@ import msgspec
 from dravida.options import Count, CountOrZero, Metric, NonNegative, Options, Positive, Share, about, declared
 
 Family = Literal[
-    "ngram", "classic", "recurrent", "characters", "encoder", "zero_shot", "crf", "hashed", "ensemble", "corrections"
+    "ngram",
+    "classic",
+    "recurrent",
+    "characters",
+    "encoder",
+    "zero_shot",
+    "crf",
+    "hashed",
+    "ensemble",
+    "corrections",
+    "transfer",
 ]
 NEURAL_FAMILIES = ("recurrent", "characters", "encoder")  # those that train through transformers.Trainer
 Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
@@ -35,6 +45,10 @@ class NgramSettings(Options, kw_only=True, frozen=True):
 
 class CorrectionSettings(Options, kw_only=True, frozen=True):
     strength: Annotated[Positive, about("how far the new rows may move the model")] = 30.0
+
+
+class TransferSettings(Options, kw_only=True, frozen=True):
+    sources: Annotated[list[str], about("the ready or saved classifiers whose answers it learns from")] = []
 
 
 class ClassicSettings(Options, kw_only=True, frozen=True):
@@ -146,6 +160,7 @@ class EnsembleSettings(EnsembleChoices, kw_only=True, frozen=True):
 SETTINGS: dict[Family, type[Options]] = {
     "ngram": NgramSettings,
     "corrections": CorrectionSettings,
+    "transfer": TransferSettings,
     "classic": ClassicSettings,
     "recurrent": RecurrentSettings,
     "characters": CharacterSettings,
@@ -157,7 +172,7 @@ SETTINGS: dict[Family, type[Options]] = {
 }
 
 # The settings that name a trained model, and all those that name something to read.
-MODEL_SETTINGS = ("teacher", "identifier")
+MODEL_SETTINGS = ("teacher", "identifier", "sources")
 INPUT_SETTINGS = (*MODEL_SETTINGS, "unlabelled", "auxiliary", "vectors", "vector_text", "gazetteer")
 
 # The settings that do nothing by themselves: what each needs, and whether a family's settings have it.

@@ -3,6 +3,7 @@
 import math
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ import transformers
 from torch import Tensor, nn
 
 from dravida.errors import DravidaError
+from dravida.models.base import Model
 from dravida.models.encoder import STANDARD_HEAD, EncoderModel, EncoderNetwork
-from dravida.models.locating import is_hub_id
+from dravida.models.locating import encoder_under, is_hub_id
 from dravida.models.networks import Item
 from dravida.models.pretrained import base_model_name, untrained
 from dravida.training.auxiliary import auxiliary_examples
@@ -58,10 +60,18 @@ def _untrained(request: FitRequest[EncoderSettings]) -> EncoderModel:
         raise DravidaError(
             "`frozen=True` trains a head of its own: set `head=` to mean, deep or bilstm, and no `lora=`."
         )
-    if settings.adapter and not is_hub_id(request.recipe.model):
-        raise DravidaError("An adapter is saved without its encoder, so `model=` must be a Hub id.")
+    name, base = request.recipe.model, encoder_under(request.recipe.model)
+    if settings.adapter and not (name == base and is_hub_id(name)):
+        raise DravidaError("An adapter is saved without its encoder, so `model=` must be an encoder's Hub id.")
     shape = settings.head, settings.head_dropout, settings.max_length, settings.layers
-    return untrained(request.data.task, request.recipe.model, labels, *shape)
+    model = untrained(request.data.task, base, labels, *shape)
+    model.provenance.base_model = base_model_name(base)
+    if name != base:
+        adapted = next(part for part in Model.from_pretrained(name).walk() if isinstance(part, EncoderModel))
+        weights = adapted.network.transformer.base_model.state_dict()
+        model.network.transformer.base_model.load_state_dict(weights, strict=False)  # `layers=` leaves some over
+        request.note(f"Outside data: it starts from the encoder of {Path(name).name}.")
+    return model
 
 
 def _freeze_bottom(transformer: Any, count: int) -> None:
@@ -90,7 +100,6 @@ def fit(request: FitRequest[EncoderSettings]) -> Fitted:
     transformers.set_seed(request.seed)
     settings = request.settings
     model = _untrained(request)
-    model.provenance.base_model = base_model_name(str(request.recipe.model))
     transformer = model.network.transformer
     train, validation = (labelled_items(request, model, rows) for rows in (request.data.train, request.data.validation))
     auxiliary = _auxiliary_items(request, model)

@@ -100,6 +100,7 @@ def build(
 def fit(request: FitRequest[EnsembleSettings]) -> Fitted:
     fitted = [request.fits.fit(member, request.data, request.seed) for member in request.recipe.members]
     members = [member.model for member in fitted]
+    request.notes.extend(dict.fromkeys(note for member in members for note in member.provenance.notes))
     validation = [
         request.fits.predict(member, request.data.validation)
         for member in members

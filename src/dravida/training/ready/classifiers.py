@@ -49,6 +49,7 @@ def _described(model: Classifier, kind: str, purpose: str, portions: list[Portio
         training=f"It learnt from {comments:,} model-labelled real comments (labelled-comments), {written:,} "
         f"model-written sentences (written-sentences), and the training rows of {', '.join(public)}. No person checked "
         "the first two. It learnt no text that any of these sets holds out, and it holds no text.",
+        other_corpora=material.CORPORA_LEARNT,
         command="dravida bundle",
         notes=limits,
     )

@@ -4,7 +4,8 @@ import random
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from dravida.data.corpora import CORPORA
+from dravida.data.corpora import CORPORA, shared_tasks
+from dravida.data.corpora import sentiment as sentiment_corpora
 from dravida.data.corpora.comments import labelled_comments, own_rows
 from dravida.data.corpora.public_sets import public_set
 from dravida.text.words import split_words
@@ -12,6 +13,8 @@ from dravida.training.ready.phrases import Pairs, composed
 
 DRAVIDIAN = ("tamil", "malayalam", "kannada", "telugu")
 SENTIMENTS = {label: label for label in ("negative", "neutral", "positive")}
+# These share so many comments that a ready model, having learnt from some, counts as having learnt from them all.
+CORPORA_LEARNT = [corpus.source.name for corpus in (*sentiment_corpora.CORPORA, *shared_tasks.CORPORA)]
 _POLAR = {label: label for label in ("negative", "positive")}
 _OFFENSIVE, _HARMLESS = "offensive", "not_offensive"
 _KINDS_OF_ABUSE = ("Misandry", "Misogyny", "Xenophobia", "Homophobia", "Transphobic")
