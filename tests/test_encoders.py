@@ -244,3 +244,13 @@ def test_the_best_recipe_predicts_without_torch_once_exported(zoo):
     dravida_command("export", "trained", "--output_dir", "exported")
     script = "import sys, dravida; dravida.load('exported').predict('படம்'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+
+
+def test_a_wide_encoder_predicts_in_bf16_and_keeps_its_own_weights(zoo, monkeypatch):
+    model = dravida.load(zoo["encoder"])
+    exact, weights = model.predict_proba(TEXTS), copy.deepcopy(model.network.state_dict())
+    monkeypatch.setattr("dravida.models.encoder.HALF_FROM_WIDTH", 0)
+    monkeypatch.setattr("dravida.models.encoder.has_fast_bf16", lambda device: True)
+    assert 0 < np.abs(model.predict_proba(TEXTS) - exact).max() < 0.03
+    model.save_pretrained("again")
+    torch.testing.assert_close(dravida.load("again").network.state_dict(), weights, atol=0, rtol=0)

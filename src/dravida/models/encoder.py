@@ -1,8 +1,10 @@
 """Fine-tuned Hub encoders. With the standard head, the folder is also a plain transformers model."""
 
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -20,7 +22,7 @@ from dravida.models.base import Config
 from dravida.models.layers import PoolingHead
 from dravida.models.networks import Item, NetworkClassifier, NetworkTagger
 from dravida.models.pieces import Pieces
-from dravida.models.torch_model import TorchModel
+from dravida.models.torch_model import HALF_FROM_WIDTH, TorchModel, has_fast_bf16
 
 AutoClass: TypeAlias = type[transformers.AutoModel]
 STANDARD_HEAD = "linear"
@@ -151,6 +153,28 @@ class EncoderModel(TorchModel):
             length_limit(network.transformer, tokenizer),
             tokenizer.unk_token_id or 0,
         )
+
+    @cached_property
+    def _in_bf16(self) -> EncoderNetwork:
+        """The network with the encoder's matrices in bf16, which autocast would else convert for every batch."""
+        base = self.network.transformer.base_model
+        linear = {id(weight) for layer in base.modules() if type(layer) is nn.Linear for weight in layer.parameters()}
+        weights = {
+            id(weight): nn.Parameter(weight.bfloat16(), requires_grad=False) if id(weight) in linear else weight
+            for weight in self.network.parameters()
+        }
+        return copy.deepcopy(self.network, weights)
+
+    def free_device(self) -> None:
+        vars(self).pop("_in_bf16", None)
+        super().free_device()
+
+    def _outputs(self, inputs: dict[str, Tensor]) -> Tensor:
+        device, width = inputs["input_ids"].device, getattr(self.network.transformer.config, "hidden_size", 0)
+        if device.type != "cpu" or width < HALF_FROM_WIDTH or not has_fast_bf16(device):
+            return self.network(**inputs)
+        with torch.autocast("cpu", torch.bfloat16):
+            return self._in_bf16(**inputs)
 
     def write(self, folder: Path) -> Config:
         head = self.network.head

@@ -11,6 +11,9 @@ import torch
 from dravida.errors import DravidaError, first_line
 from dravida.models.networks import Arrays, Item, NetworkModel
 
+# Narrower models gain nothing from half precision.
+HALF_FROM_WIDTH = 256
+
 if hasattr(os, "register_at_fork"):
     # A forked worker would wait for ever on its parent's OpenMP threads. PyTorch's own workers take one thread too.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -58,8 +61,11 @@ class TorchModel(NetworkModel):
                 self.network.to(device).eval()
             return super().item_logits(items)
 
+    def _outputs(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        return self.network(**inputs)
+
     def logits(self, batch: Arrays) -> np.ndarray:
         device = next(self.network.parameters()).device
         with torch.inference_mode():
-            outputs = self.network(**{name: torch.from_numpy(array).to(device) for name, array in batch.items()})
+            outputs = self._outputs({name: torch.from_numpy(array).to(device) for name, array in batch.items()})
         return outputs.float().cpu().numpy()

@@ -19,7 +19,7 @@ from dravida.training.neural import dropout as quick
 LAYER_STACKS = {"bert": "encoder", "roberta": "encoder", "xlm-roberta": "encoder", "distilbert": "transformer"}
 _ATTENTION = "dravida_packed"
 # The CPU's matrix kernels are compiled and kept for each shape that they meet.
-_ROUND_TOKENS_TO = 32
+_ROUND_TOKENS_TO = 16
 _MOST_GROUPS = 4
 
 
@@ -54,6 +54,11 @@ class _Layout:
 
     def pack(self, states: Tensor) -> Tensor:
         return states.flatten(0, 1).index_select(0, functional.pad(self.real, (0, self.filler)))[None]
+
+    def firsts(self, states: Tensor) -> Tensor:
+        """Of packed states, each sequence's first, in the batch's order."""
+        places = (self.real % self.shape[1] == 0).nonzero()[:, 0]
+        return states[0].index_select(0, places[self.real[places].argsort()])[:, None]
 
     def unpack(self, states: Tensor) -> Tensor:
         blank = states.new_zeros(self.shape.numel(), states.shape[-1])
@@ -113,11 +118,18 @@ def packed(transformer: PreTrainedModel) -> Iterator[None]:
         output["last_hidden_state"] = layouts[0].unpack(output["last_hidden_state"])
         return output
 
+    def keep_firsts(module: nn.Module, args: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        return tuple(map(layouts[0].firsts, args))
+
     stack = getattr(base, LAYER_STACKS[base.config.model_type])
+    # The standard head reads the first token alone, so most of the last layer can leave out the others.
+    reads_first = type(transformer).__name__.endswith("ForSequenceClassification") and hasattr(base, "encoder")
     hooks = [
         base.register_forward_pre_hook(note_mask, with_kwargs=True),
         stack.register_forward_pre_hook(pack, with_kwargs=True),
-        stack.register_forward_hook(unpack),
+        stack.layer[-1].attention.output.register_forward_pre_hook(keep_firsts)
+        if reads_first
+        else stack.register_forward_hook(unpack),
     ]
     usual, base.config._attn_implementation = base.config._attn_implementation, _ATTENTION
     try:

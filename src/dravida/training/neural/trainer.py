@@ -1,7 +1,7 @@
 """The glue to `transformers.Trainer`, through which every PyTorch model trains."""
 
 import json
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from dravida.models.networks import Item
 from dravida.models.torch_model import explaining_gpu_memory
 from dravida.processes import say
 from dravida.training.neural.batch_order import LikeLengthSampler, OddsSampler
-from dravida.training.neural.devices import use_one_gpu
+from dravida.training.neural.devices import kept_gradient_memory, use_one_gpu
 
 _USE_LESS_MEMORY = (
     "Lower `per_device_train_batch_size=` and raise `gradient_accumulation_steps=` to match, or pass "
@@ -131,12 +131,9 @@ def run_trainer(
     checkpoint = _last_whole_checkpoint(Path(arguments.output_dir))
     if checkpoint:
         say(f"Resuming from {Path(checkpoint).name}.")
-    if arguments.use_cpu:
-        # Freeing the gradients at each step and faulting their pages back in would take a fifth of the time.
-        vars(objective)["zero_grad"] = partial(objective.zero_grad, set_to_none=False)
-    with quiet_transformers(), explaining_gpu_memory(_USE_LESS_MEMORY):
+    memory = kept_gradient_memory(objective) if arguments.use_cpu else nullcontext()
+    with quiet_transformers(), explaining_gpu_memory(_USE_LESS_MEMORY), memory:
         trainer.train(resume_from_checkpoint=checkpoint)
-    vars(objective).pop("zero_grad", None)
     objective.zero_grad()
     trainer.optimizer = trainer.lr_scheduler = None  # their state is twice the model's size
     if not arguments.use_cpu:
