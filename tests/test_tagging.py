@@ -42,7 +42,7 @@ def test_our_marginals_are_crfsuites(zoo):
         languages = word_languages(model.identifier, [words])[0]
         return [
             {str(feature): word.count(feature) * _strength(*feature, focus=True) for feature in word}
-            for word in sentence_features(words, languages, model.kinds, model.gazetteer)
+            for word in next(sentence_features([words], [languages], model.kinds, model.gazetteer))
         ]
 
     settings = load_recipe("crf").family_settings()

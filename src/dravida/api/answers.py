@@ -1,8 +1,9 @@
 """A model's probabilities in the standard form of transformers' pipelines, without needing transformers."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
-from typing import TypedDict
+from itertools import count, groupby
+from statistics import fmean
+from typing import NamedTuple, TypedDict, cast
 
 import msgspec
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from dravida.errors import DravidaError, unknown
 from dravida.models.base import Classifier, Tagger
 from dravida.models.inputs import checked_texts
+from dravida.models.sentences import by_sentence
 
 
 class Label(TypedDict):
@@ -39,6 +41,13 @@ class Options(TypedDict, total=False):
     ignore_labels: list[str]
 
 
+class Tagged(NamedTuple):
+    words: list[str]
+    tags: list[str]
+    scores: list[float]
+
+
+Output = tuple[str, np.ndarray | Tagged]  # a text, with its probabilities or its tags
 Answer = Label | list[Label] | list[Word] | list[Group]
 Input = str | Mapping[str, str | None]
 
@@ -70,15 +79,27 @@ def texts_of(inputs: Iterable[Input]) -> list[str]:
     return checked_texts(list(map(_text_of, inputs)))
 
 
-def answer_for(model: Classifier | Tagger, text: str, probabilities: np.ndarray, options: Options) -> Answer:
+def outputs_of(model: Classifier | Tagger, texts: list[str]) -> list[Output]:
     if isinstance(model, Classifier):
+        return list(zip(texts, model.predict_proba(texts)))
+    tagged: list[Tagged] = []
+    for rows, batch in model.in_batches(model.words(texts)):
+        tags, scores = model.best_labels(rows), rows.max(axis=1).tolist()
+        tagged += map(Tagged, batch, by_sentence(tags, batch), by_sentence(scores, batch))
+    return list(zip(texts, tagged))
+
+
+def answer_for(model: Classifier | Tagger, output: Output, options: Options) -> Answer:
+    text, found = output
+    if isinstance(model, Classifier):
+        probabilities = cast(np.ndarray, found)
         order = np.argsort(-probabilities, kind="stable")
         ranked = [Label(label=model.labels[at], score=float(probabilities[at])) for at in order]
         return ranked[: options["top_k"]] if "top_k" in options else ranked[0]
-    tagged = zip(model.best_labels(probabilities), probabilities, model.word_spans(text))
-    words = [
-        Word(entity=tag, score=float(row.max()), index=index, word=text[start:end], start=start, end=end)
-        for index, (tag, row, (start, end)) in enumerate(tagged, 1)
+    its_words, tags, scores = found
+    words: list[Word] = [
+        {"entity": tag, "score": score, "index": index, "word": text[start:end], "start": start, "end": end}
+        for index, tag, score, (start, end) in zip(count(1), tags, scores, model.word_spans(text, its_words))
     ]
     ignored = options.get("ignore_labels", ["O"])
     if options.get("aggregation_strategy") in ("none", None):
@@ -99,5 +120,5 @@ def _grouped(model: Tagger, text: str, words: list[Word]) -> Iterator[Group]:
 
     for (tag, _), members in groupby(words, group_of):
         group = list(members)
-        start, end, score = group[0]["start"], group[-1]["end"], float(np.mean([word["score"] for word in group]))
+        start, end, score = group[0]["start"], group[-1]["end"], fmean([word["score"] for word in group])
         yield Group(entity_group=tag, score=score, word=text[start:end], start=start, end=end)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dravida.api.answers import Answer, answer_for, checked_options, texts_of
+from dravida.api.answers import Answer, answer_for, checked_options, outputs_of, texts_of
 from dravida.errors import DravidaError
 from dravida.models.inputs import as_list
 from dravida.models.loading import load
@@ -24,7 +24,5 @@ class Endpoint:
         if isinstance(self.model, Splitter):
             return [{"text": words} for words in self.model.predict(texts)]
         options = checked_options(self.model, parameters)
-        answers: list[Answer] = [
-            answer_for(self.model, text, rows, options) for text, rows in zip(texts, self.model.predict_proba(texts))
-        ]
+        answers: list[Answer] = [answer_for(self.model, output, options) for output in outputs_of(self.model, texts)]
         return answers[0] if is_single and isinstance(answers[0], list) else answers

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from dravida.api.answers import Answer, Input, Options, answer_for, checked_options, texts_of
+from dravida.api.answers import Answer, Input, Options, Output, answer_for, checked_options, outputs_of, texts_of
 from dravida.errors import DravidaError, naming_extras
 from dravida.models.base import Classifier, Device, Model, Tagger
 from dravida.models.inputs import as_list
@@ -17,7 +15,6 @@ with naming_extras():
     import transformers
 
 _DEFAULT_BATCH = 4_096
-_Outputs = list[tuple[str, np.ndarray]]
 
 
 class _Holder(transformers.PreTrainedModel):
@@ -47,11 +44,11 @@ class ModelPipeline(transformers.Pipeline):
     def preprocess(self, texts: list[Input]) -> list[str]:
         return texts_of(texts)
 
-    def _forward(self, texts: list[str]) -> _Outputs:
-        return list(zip(texts, self.model.wrapped.predict_proba(texts)))
+    def _forward(self, texts: list[str]) -> list[Output]:
+        return outputs_of(self.model.wrapped, texts)
 
-    def postprocess(self, outputs: _Outputs, options: Options) -> list[Answer]:
-        return [answer_for(self.model.wrapped, text, probabilities, options) for text, probabilities in outputs]
+    def postprocess(self, outputs: list[Output], options: Options) -> list[Answer]:
+        return [answer_for(self.model.wrapped, output, options) for output in outputs]
 
     def _stream(self, texts: Iterator[Input], batch_size: int, options: Options) -> Iterator[Answer]:
         while batch := list(islice(texts, batch_size)):

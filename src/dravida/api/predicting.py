@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,6 +14,7 @@ from dravida.data.cells import Cells, arrow_numbers, arrow_texts, is_arrow
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Model, Tagger
 from dravida.models.loading import load
+from dravida.models.sentences import by_sentence
 from dravida.models.together import annotate_together
 from dravida.processes import across_processes, process_count
 
@@ -110,9 +112,11 @@ class Predictor:
             found[name] = cells.tolist() if isinstance(cells, np.ndarray) else cells
         found["words"] = words = next(iter(self._taggers.values())).words(inputs) if self.tags else []
         for prefix, tagger in self._taggers.items():
-            sentences = tagger.predict_proba(words)
-            found[f"{prefix}label"] = list(map(tagger.best_labels, sentences))
-            found[f"{prefix}score"] = [rows.max(axis=1).round(_DECIMALS).tolist() for rows in sentences]
-            for at, label in enumerate(tagger.labels if self._probabilities else []):
-                found[f"{prefix}prob_{label}"] = [rows[:, at].round(_DECIMALS).tolist() for rows in sentences]
+            own: dict[str, list[list[object]]] = defaultdict(list)
+            for rows, batch in tagger.in_batches(words):
+                shares = {f"prob_{label}": its for label, its in zip(tagger.labels, rows.T) if self._probabilities}
+                own["label"] += by_sentence(tagger.best_labels(rows), batch)
+                for name, numbers in {"score": rows.max(axis=1), **shares}.items():
+                    own[name] += by_sentence(numbers.round(_DECIMALS).tolist(), batch)
+            found |= {prefix + name: cells for name, cells in own.items()}
         return [found[name] for name in self.columns]

@@ -5,9 +5,8 @@ from __future__ import annotations
 import copy
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias, Union
 
@@ -20,13 +19,14 @@ from dravida.models.folder import read_model, write_model
 from dravida.models.inputs import Sentences, Texts, checked_sentences, checked_texts
 from dravida.models.learnt import write_learnt
 from dravida.models.locating import model_folder
+from dravida.models.sentences import NumberedSentences, batches_of, by_sentence
 from dravida.models.storable import Config, Storable
 from dravida.text import plain
 
 if TYPE_CHECKING:
     import torch
 
-__all__ = ["Classifier", "Config", "Contributions", "Device", "Model", "Tagger", "by_sentence", "softmax"]
+__all__ = ["Classifier", "Config", "Contributions", "Device", "Model", "Tagger", "softmax"]
 
 Contributions = list[tuple[str, float]]
 # As in transformers: a name, a GPU's number, or -1 for the CPU.
@@ -35,6 +35,7 @@ Device: TypeAlias = Union[str, int, "torch.device"]
 # An explanation costs one prediction a word, so longer texts are explained in runs of words.
 _MAX_OCCLUSIONS = 128
 _BLANKED_WORD = "·"
+_WORDS_AT_ONCE = 250_000  # more would repeat more of their words, and take more memory
 _KINDS = {"classify": "classifier", "tag": "tagger", "reform": "verse splitter"}
 
 
@@ -185,8 +186,20 @@ class Tagger(Model):
     task = "tag"
 
     @abstractmethod
-    def probabilities(self, sentences: list[list[str]]) -> list[np.ndarray]:
-        """The family's own work, on non-empty sentences of cleaned words."""
+    def probabilities(self, sentences: NumberedSentences) -> np.ndarray:
+        """The family's own work: a row for every word of these non-empty sentences of cleaned words."""
+
+    def word_probabilities(self, sentences: NumberedSentences) -> np.ndarray:
+        """A row for every word, with the sentences end to end."""
+        words, places, lengths = sentences
+        if not words:
+            return np.empty((0, len(self.labels)))
+        return self.probabilities(NumberedSentences(self.cleaned(words), places, lengths[lengths > 0]))
+
+    def in_batches(self, sentences: list[list[str]]) -> Iterator[tuple[np.ndarray, list[list[str]]]]:
+        """Each batch's `word_probabilities`, and its sentences."""
+        for run in batches_of(np.fromiter(map(len, sentences), np.int64, len(sentences)), _WORDS_AT_ONCE):
+            yield self.word_probabilities(NumberedSentences.of(sentences[run])), sentences[run]
 
     @property
     def _reads_markup(self) -> bool:
@@ -200,24 +213,22 @@ class Tagger(Model):
         shown = plain.without_markup if self._reads_markup else str
         return checked_sentences(sentences, lambda text: split_words(shown(text)))
 
-    def word_spans(self, text: str) -> list[tuple[int, int]]:
-        """Where each of its `words` stands in the text."""
+    def word_spans(self, text: str, words: list[str] | None = None) -> list[tuple[int, int]]:
+        """Where each of its `words` stands in the text. Pass those if you have them."""
         from dravida.text.words import word_spans
 
-        if not self._reads_markup or (shown := plain.without_markup(text)) == text:
-            return word_spans(text)
+        if (shown := plain.without_markup(text)) == text or not self._reads_markup:
+            return word_spans(text, words)
         origins = plain.origins(text)
-        return [(origins[start][0], origins[end - 1][1]) for start, end in word_spans(shown)]
+        return [(origins[start][0], origins[end - 1][1]) for start, end in word_spans(shown, words)]
 
     def predict_proba(self, sentences: Sentences) -> list[np.ndarray]:
         """For each sentence, a row for each word and a column for each of `labels`. A string is split into words."""
-        words = self.words(sentences)
-        filled = [self.cleaned(sentence) for sentence in words if sentence]
-        results = iter(self.probabilities(filled) if filled else [])
-        return [next(results) if sentence else np.empty((0, len(self.labels))) for sentence in words]
+        return [part for rows, batch in self.in_batches(self.words(sentences)) for part in by_sentence(rows, batch)]
 
     def predict(self, sentences: Sentences) -> list[list[str]]:
-        return [self.best_labels(rows) for rows in self.predict_proba(sentences)]
+        batches = self.in_batches(self.words(sentences))
+        return [tags for rows, batch in batches for tags in by_sentence(self.best_labels(rows), batch)]
 
     def explain(self, sentences: Sentences) -> list[list[Contributions]]:
         """For each word of each sentence: every word with how far the log-odds of that tag fall when it is blanked."""
@@ -233,13 +244,8 @@ class Tagger(Model):
 
 def softmax(logits: np.ndarray) -> np.ndarray:
     exponentials = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
-    return exponentials / exponentials.sum(axis=-1, keepdims=True)
-
-
-def by_sentence(rows: np.ndarray, sentences: Sequence[Sequence[str]]) -> list[np.ndarray]:
-    """Rows for all the words, cut back into their sentences."""
-    ends = accumulate(map(len, sentences))
-    return [rows[end - len(sentence) : end] for sentence, end in zip(sentences, ends)]
+    exponentials /= exponentials.sum(axis=-1, keepdims=True)
+    return exponentials
 
 
 def _runs(word_count: int) -> list[range]:

@@ -3,18 +3,23 @@
 So a tagger sums each distinct word's weights once, however often the word occurs.
 """
 
-import re
-import unicodedata
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 import msgspec
+import numpy as np
 
-from dravida.text.key import cross_script_key
-from dravida.text.normalization import normalize
+from dravida.models.sentences import NumberedSentences
+from dravida.models.spelling import columns
+from dravida.models.spelling.features import Cutter, Features, Kind, beginnings, endings, grams
+from dravida.text.packed import CharacterTable, Packed
 
 OFFSETS = (0, -1, 1, -2, 2)
-EDGE = None  # stands for the words before the first and after the last
+# A word has its own features as the word being tagged, fewer as its near neighbour, and fewer still as a far one.
+EDGE = [[], ["edge"], []]  # by distance, for the words before the first and after the last
 UNIDENTIFIED = ""  # the language of a word in a script that the identifier has not seen
+
+_VOWELS = CharacterTable("aeiou".__contains__, np.int32)
 
 
 class FeatureSet(msgspec.Struct, frozen=True):
@@ -22,62 +27,74 @@ class FeatureSet(msgspec.Struct, frozen=True):
     subwords: bool = False  # character trigrams and the cross-script key
 
 
-@lru_cache(maxsize=100_000)
-def lookup_form(word: str) -> str:
-    return normalize(word).lower()
-
-
-def word_shape(word: str) -> str:
-    return re.sub(r"(..)\1+", r"\1", "".join(map(unicodedata.category, word)))[:12]
-
-
-def word_features(word: str | None, kinds: FeatureSet, gazetteer: dict[str, str]) -> list[list[str]]:
-    """The word's features for each of `OFFSETS`: as the word being tagged, as the one before it, and so on."""
-    if word is EDGE:
-        return [[], ["edge"], ["edge"], [], []]
-    form = lookup_form(word)
-    case = [name for name, holds in (("title", word.istitle()), ("upper", word.isupper())) if holds]
-    own = ["bias", f"word={form}", *case]
-    for size in range(1, min(4, len(form)) + 1):
-        own += [f"prefix={form[:size]}", f"suffix={form[-size:]}"]
-    near, far = [f"word={form}", *case], []
+@cache
+def _cutters(kinds: FeatureSet) -> list[Cutter]:
+    word, shape, listed = Kind("word=", "form"), Kind("shape=", "shape"), Kind("gazetteer=", "gazetteer")
+    near, far = [word, Kind("title", "title"), Kind("upper", "upper"), listed], [Kind("word=", "nothing")]
+    own = [Kind("bias", "bias"), *near]
+    own += beginnings("prefix=", "letters", range(1, 5)) + endings("suffix=", "letters", range(1, 5))
     if kinds.structure:
-        shape = f"shape={word_shape(word)}"
-        vowels = sum(letter in "aeiou" for letter in form)
-        own += [shape, f"length={min(len(form), 12)}", f"vowels={round(4 * vowels / max(1, len(form)))}"]
-        own += [name for name, pattern in _PATTERNS.items() if pattern.search(form)]
-        near += [shape, f"suffix={form[-2:]}", f"suffix={form[-3:]}"]
-        far = [f"word={form}"]
+        own += [shape, Kind("length=", "length"), Kind("vowels=", "vowels")]
+        own += [Kind(name, name) for name in ("digit", "hyphen", "stretched")]
+        near, far = [*near, shape, *endings("suffix=", "form", (2, 3))], [word]
     if kinds.subwords:
-        key = cross_script_key(form)
-        own += [f"key={key}", f"key_suffix={key[-3:]}", *{f"gram={form[at : at + 3]}" for at in range(len(form) - 2)}]
-    if form in gazetteer:
-        own.append(f"gazetteer={gazetteer[form]}")
-        near.append(own[-1])
-    return [own, near, near, far, far]
+        own += [Kind("key=", "key"), *endings("key_suffix=", "key", [3]), grams("gram=", "form", 3)]
+    return [Cutter(own), Cutter(near, once=False), Cutter(far)]
 
 
-def language_features(language: str | None) -> list[list[str]]:
-    features = [] if language in (EDGE, UNIDENTIFIED) else [f"language={language}"]
-    return [features, features, features, [], []]
+def word_features(words: Sequence[str], kinds: FeatureSet, gazetteer: dict[str, str]) -> list[Features]:
+    """The words' features at each distance."""
+    forms = columns.lookup_forms(words)
+    form, everyone = Packed.of(forms), np.ones(len(words), np.bool_)
+    found = {
+        "form": form,
+        "letters": columns.only(form, form.lengths > 0),
+        "bias": columns.flags(everyone),
+        **dict.fromkeys(["nothing", "gazetteer"], columns.flags(~everyone)),
+        "title": columns.flags(np.fromiter(map(str.istitle, words), np.bool_)),
+        "upper": columns.flags(np.fromiter(map(str.isupper, words), np.bool_)),
+    }
+    if kinds.structure:
+        vowels = 4 * form.reduced(np.add, _VOWELS(form.codes)) / np.maximum(1, form.lengths)
+        found |= {
+            "shape": columns.shapes(words),
+            "length": columns.numbers(np.minimum(form.lengths, 12)),
+            "vowels": columns.numbers(vowels.round().astype(np.int64)),
+            "digit": columns.flags(form.reduced(np.logical_or, columns.digits(form.codes))),
+            "hyphen": columns.flags(form.reduced(np.logical_or, form.codes == ord("-"))),
+            "stretched": columns.flags(columns.are_stretched(forms)),
+        }
+    if kinds.subwords:
+        found["key"] = columns.inner(columns.marked_keys(forms))
+    if gazetteer:
+        categories = Packed.of([gazetteer.get(form, "") for form in forms])
+        found["gazetteer"] = columns.only(categories, np.fromiter(map(gazetteer.__contains__, forms), np.bool_))
+    return [cutter(found) for cutter in _cutters(kinds)]
 
 
-_PATTERNS = {"digit": re.compile(r"\d"), "hyphen": re.compile("-"), "stretched": re.compile(r"(.)\1\1")}
+def language_features(language: str) -> list[list[str]]:
+    """By distance."""
+    features = [] if language == UNIDENTIFIED else [f"language={language}"]
+    return [features, features, []]
 
 
 def sentence_features(
-    words: list[str], languages: list[str] | None, kinds: FeatureSet, gazetteer: dict[str, str]
-) -> list[list[tuple[int, str]]]:
-    """Each word's features in full, as (offset, name): what training reads."""
-    sources = [[word_features(word, kinds, gazetteer) for word in [EDGE, EDGE, *words, EDGE, EDGE]]]
-    if languages:
-        sources.append([language_features(language) for language in [EDGE, EDGE, *languages, EDGE, EDGE]])
-    return [
-        [
-            (offset, name)
-            for source in sources
-            for view, offset in enumerate(OFFSETS)
-            for name in source[position + 2 + offset][view]
+    sentences: list[list[str]], languages: Sequence[list[str]], kinds: FeatureSet, gazetteer: dict[str, str]
+) -> Iterator[list[list[tuple[int, str]]]]:
+    """For each sentence, each word's features in full, as (offset, name): what training reads."""
+    words = NumberedSentences.of(sentences).words
+    names = dict(zip(words, zip(*(features.names() for features in word_features(words, kinds, gazetteer)))))
+    for row, sentence in enumerate(sentences):
+        sources: list[list[Sequence[list[str]]]] = [[EDGE, EDGE, *map(names.__getitem__, sentence), EDGE, EDGE]]
+        if languages:
+            margin = [UNIDENTIFIED] * 2
+            sources.append(list(map(language_features, margin + languages[row] + margin)))
+        yield [
+            [
+                (offset, name)
+                for source in sources
+                for offset in OFFSETS
+                for name in source[position + 2 + offset][abs(offset)]
+            ]
+            for position in range(len(sentence))
         ]
-        for position in range(len(words))
-    ]

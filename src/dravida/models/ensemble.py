@@ -8,8 +8,9 @@ import numpy as np
 
 from dravida.data.names import label_key
 from dravida.errors import DravidaError
-from dravida.models.base import Classifier, Config, Model, Tagger, by_sentence, softmax
+from dravida.models.base import Classifier, Config, Model, Tagger, softmax
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES, member_weights
+from dravida.models.sentences import NumberedSentences
 
 Member = TypeVar("Member", bound=Model)
 
@@ -105,9 +106,8 @@ class EnsembleClassifier(Ensemble[Classifier], Classifier):
 
 
 class EnsembleTagger(Ensemble[Tagger], Tagger):
-    def probabilities(self, sentences: list[list[str]]) -> list[np.ndarray]:
-        combined = self.combine([np.concatenate(member.predict_proba(sentences)) for member in self.members])
-        return by_sentence(combined, sentences)
+    def probabilities(self, sentences: NumberedSentences) -> np.ndarray:
+        return self.combine([member.word_probabilities(sentences) for member in self.members])
 
 
 class Combination(TypedDict, total=False):

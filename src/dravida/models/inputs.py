@@ -46,13 +46,17 @@ def checked_texts(texts: Texts) -> list[str]:
 def checked_sentences(sentences: Sentences, split: Callable[[str], list[str]]) -> list[list[str]]:
     checked = []
     for index, sentence in enumerate(as_list(sentences)):
+        if isinstance(sentence, str):
+            _check_length(index, len(sentence))
+            checked.append(split(sentence))
+            continue
         try:
             words = as_list(sentence)
             length = len("".join(words))
         except (TypeError, DravidaError):
             raise DravidaError(f"The sentence at index {index} is neither a string nor a list of strings.") from None
         _check_length(index, length)
-        checked.append(split(sentence) if isinstance(sentence, str) else words)
+        checked.append(words)
     return checked
 
 

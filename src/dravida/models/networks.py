@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from dravida.models.base import Classifier, Model, Tagger, by_sentence, softmax
+from dravida.models.base import Classifier, Model, Tagger, softmax
+from dravida.models.sentences import NumberedSentences
 from dravida.processes import warn
 
 # `input_ids`, and for a tagger `word_starts`: where each word's first piece is.
@@ -99,7 +100,7 @@ class NetworkClassifier(NetworkModel, Classifier):
 
 
 class NetworkTagger(NetworkModel, Tagger):
-    def probabilities(self, sentences: list[list[str]]) -> list[np.ndarray]:
-        items = self.encode(sentences)
+    def probabilities(self, sentences: NumberedSentences) -> np.ndarray:
+        items = self.encode(sentences.lists())
         words = np.concatenate([rows[: len(item["word_starts"])] for item, rows in zip(items, self.item_logits(items))])
-        return by_sentence(softmax(words), sentences)
+        return softmax(words)

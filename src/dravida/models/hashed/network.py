@@ -35,15 +35,21 @@ def word_scores(
     """
 
     def through(name: str, rows: Array) -> Array:
-        return rows @ weights[name][:-1] + weights[name][-1]
+        product = rows @ weights[name][:-1]
+        product += weights[name][-1]
+        return product
 
     owners = np.repeat(np.arange(len(lengths)), lengths)
-    follows = library.asarray((np.diff(owners, prepend=-1) == 0).astype(np.float32)[:, None])
+    # Each word's row and its neighbours', or the row of zeros that follows them all.
+    windows = np.arange(len(owners))[:, None] + np.arange(-1, 2)
+    ends = lengths.cumsum()
+    windows[ends - lengths, 0] = windows[ends - 1, 2] = len(owners)
     sizes = library.asarray(lengths.astype(np.float32)[:, None])
     states = through("input", vectors)
     for layer in range(LAYERS):
         seen = dropout(states)
-        window = [library.roll(seen, 1, 0) * follows, seen, library.roll(seen * follows, -1, 0)]
-        whole = through(f"whole{layer}", sentence_sums(seen) / sizes)[owners]
-        states = states + (through(f"window{layer}", library.concatenate(window, 1)) + whole).clip(min=0)
+        window = library.concatenate([seen, library.zeros_like(seen[:1])])[windows].reshape(len(owners), -1)
+        change = through(f"window{layer}", window)
+        change += through(f"whole{layer}", sentence_sums(seen) / sizes)[owners]
+        states = states + change.clip(min=0)
     return through("output", dropout(states))

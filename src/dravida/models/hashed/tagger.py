@@ -7,12 +7,16 @@ from typing import Self
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from dravida.models.base import Config, Tagger, by_sentence, softmax
-from dravida.models.hashed.features import feature_rows, numbered
+from dravida.models.base import Config, Tagger, softmax
+from dravida.models.hashed.features import word_features
 from dravida.models.hashed.network import word_scores
-from dravida.text.scripts import word_script
+from dravida.models.ngram.compiling import interpreted_at_first
+from dravida.models.sentences import NumberedSentences
+from dravida.models.spelling.columns import word_mixes
+from dravida.models.spelling.features import KnownHashes, in_blocks, row_sums
+from dravida.text.scripts import MIXES, main_script
 
-_BATCH_WORDS = 4_000
+_BLOCK_WORDS = 512  # their states stay in the processor's cache
 _FILE = "hashed.safetensors"
 
 
@@ -31,34 +35,30 @@ class HashedTagger(Tagger):
         """
         super().__init__(labels)
         self.tensors, self.labels_by_script = dict(tensors), dict(labels_by_script or {})
-        embeddings = tensors["embeddings"] * tensors["scales"].astype(np.float32)[:, None]
-        self._embeddings = np.pad(embeddings, ((0, 1), (0, 0)))  # the last row stands for every unknown feature
+        self._known = KnownHashes(tensors["hashes"])
+        self._embeddings = tensors["embeddings"] * tensors["scales"].astype(np.float32)[:, None]
+        allowed = (self.labels_by_script.get(main_script(mix), labels) for mix in MIXES)
+        self._bars = np.array([[0 if label in its else -np.inf for label in labels] for its in allowed], np.float32)
 
     def _vectors(self, words: list[str]) -> np.ndarray:
-        rows, counts = feature_rows(words, self.tensors["hashes"])
-        starts, sums = counts.cumsum() - counts, np.zeros((len(words), self._embeddings.shape[1]), np.float32)
-        for count in np.unique(counts):  # several times as quick as `reduceat`
-            alike = np.flatnonzero(counts == count)
-            sums[alike] = self._embeddings[rows[starts[alike] + np.arange(count)[:, None]]].sum(axis=0) / count**0.5
-        return sums
+        features = word_features(words)
+        sums = row_sums(self._embeddings, self._known.rows(features), features.bounds)
+        return sums / np.sqrt(np.diff(features.bounds), dtype=np.float32)[:, None]
 
-    def _bars(self, words: list[str]) -> np.ndarray:
-        """For each word, minus infinity under the labels that its script rules out."""
-        places = {script: place for place, script in enumerate(self.labels_by_script, 1)}
-        allowed = np.array([np.isin(self.labels, its) for its in (self.labels, *self.labels_by_script.values())])
-        return np.where(allowed, 0, -np.inf)[[places.get(word_script(word), 0) for word in words]]
+    def _scores(self, vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        rows, bounds = np.arange(len(vectors)), np.append(0, lengths.cumsum())
+        return word_scores(np, self.tensors, vectors, lengths, lambda states: row_sums(states, rows, bounds))
 
-    def probabilities(self, sentences: list[list[str]]) -> list[np.ndarray]:
-        lengths = np.array([len(sentence) for sentence in sentences])
-        if len(sentences) > 1 and lengths.sum() > _BATCH_WORDS:
-            half = len(sentences) // 2
-            return self.probabilities(sentences[:half]) + self.probabilities(sentences[half:])
-        words, places = numbered(sentences)
-        starts = lengths.cumsum() - lengths
-        scores = word_scores(
-            np, self.tensors, self._vectors(words)[places], lengths, lambda rows: np.add.reduceat(rows, starts)
-        )
-        return by_sentence(softmax(scores + self._bars(words)[places] if self.labels_by_script else scores), sentences)
+    def probabilities(self, sentences: NumberedSentences) -> np.ndarray:
+        words, places, _ = sentences
+        results = np.empty((len(places), len(self.labels)))
+        mixes = word_mixes(words) if self.labels_by_script else None
+        with interpreted_at_first(words):
+            vectors = in_blocks(self._vectors, words)
+            for block, lengths in sentences.blocks(_BLOCK_WORDS):
+                scores = self._scores(vectors.take(places[block], 0), lengths)
+                results[block] = softmax(scores if mixes is None else scores + self._bars[mixes[places[block]]])
+        return results
 
     def write(self, folder: Path) -> Config:
         save_file(self.tensors, folder / _FILE)

@@ -22,7 +22,7 @@ _VIRAMA_CLASS = 9
 _DRAVIDIAN = range(0x0B80, 0x0D80)
 
 
-def _packed(symbols: str) -> int:
+def packed(symbols: str) -> int:
     return int.from_bytes(symbols.encode("ascii"), "little")
 
 
@@ -59,10 +59,10 @@ SPELLINGS = np.zeros(sys.maxunicode + 1, np.int32)
 COMPOSITIONS = _compositions()
 COMPOSES = np.zeros(sys.maxunicode + 1, np.bool_)
 COMPOSES[COMPOSITIONS[:, 2]] = True
-FOLDS = np.array([_packed(key.FOLDS.get(chr(code), chr(code))) for code in range(128)], np.int32)
+FOLDS = np.array([packed(key.FOLDS.get(chr(code), chr(code))) for code in range(128)], np.int32)
 PAIRS = np.full((128, 128), -1, np.int32)
 for (_first, _second), _replacement in ((tuple(pair), value) for pair, value in key.PAIRS.items()):
-    PAIRS[ord(_first), ord(_second)] = _packed(_replacement)
+    PAIRS[ord(_first), ord(_second)] = packed(_replacement)
 
 READING, SOUNDING = (CHARACTERS, COMPOSES, COMPOSITIONS), (SPELLINGS, PAIRS, FOLDS)
 
@@ -73,7 +73,7 @@ def _kind(character: str) -> int:
     return kernels.LETTER if unicodedata.category(character)[0] in "LMN" else kernels.PUNCTUATION
 
 
-def _depends_on_neighbours(character: str) -> bool:
+def depends_on_neighbours(character: str) -> bool:
     """Whether Unicode might reorder or compose it in a way that `COMPOSITIONS` does not cover."""
     if unicodedata.combining(character) not in (0, _VIRAMA_CLASS):
         return True
@@ -92,10 +92,10 @@ def _learn(code: int) -> None:
         if character == ZWJ:
             kind, folded = kernels.JOINER, code
     else:
-        if len(visible) > 1 or _depends_on_neighbours(visible):
+        if len(visible) > 1 or depends_on_neighbours(visible):
             standing, visible = _COMPLEX, character
         kind, folded = _kind(visible), ord(visible.lower()[0])
-        SPELLINGS[folded] = _packed(key.spell(chr(folded)))
+        SPELLINGS[folded] = packed(key.spell(chr(folded)))
     CHARACTERS[code] = kind << kernels.KIND_SHIFT | folded
     _standing[code] = standing
 

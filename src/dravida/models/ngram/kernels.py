@@ -198,6 +198,18 @@ def sound_key(word: np.ndarray, key: np.ndarray, spellings: np.ndarray, pairs: n
     return kept
 
 
+def sound_keys(
+    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, sounding: Tables
+) -> tuple[np.ndarray, np.ndarray]:
+    """The words' keys end to end, each with a spare place on both sides, and where each begins."""
+    keys = np.zeros(MAX_SYMBOLS * (MAX_SYMBOLS * len(codes) + 2 * len(starts)), np.int32)
+    bounds = np.zeros(len(starts) + 1, np.int64)
+    for word in range(len(starts)):
+        end = sound_key(codes[starts[word] : ends[word]], keys[bounds[word] :], sounding[0], sounding[1], sounding[2])
+        bounds[word + 1] = bounds[word] + end + 1
+    return keys[: bounds[-1]], bounds
+
+
 def _add_grams(edged: np.ndarray, length: int, shortest: int, block: int, buckets: np.ndarray, count: int) -> int:
     for start in range(length):
         state = 0x2C1B3C6D

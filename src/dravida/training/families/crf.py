@@ -15,8 +15,9 @@ from dravida.data.files.tables import read_table
 from dravida.data.splitting import fold_numbers
 from dravida.errors import DravidaError
 from dravida.models.crf import CrfTagger, word_languages
-from dravida.models.crf_features import OFFSETS, FeatureSet, lookup_form, sentence_features
+from dravida.models.crf_features import OFFSETS, FeatureSet, sentence_features
 from dravida.models.loading import load
+from dravida.models.spelling.columns import lookup_forms
 from dravida.scratch import scratch_folder
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.recipes import load_recipe
@@ -33,11 +34,11 @@ def _gazetteer(source: str | None, train: list[Example]) -> dict[str, str]:
     if source != "train":
         columns = list(read_table(Path(source), ReadOptions(header=False)).whole().values())
         categories = columns[1] if len(columns) > 1 else ["listed"] * len(columns[0])
-        return {lookup_form(cell_text(word)): cell_text(category) for word, category in zip(columns[0], categories)}
+        return dict(zip(lookup_forms(list(map(cell_text, columns[0]))), map(cell_text, categories)))
     tags: dict[str, Counter[str]] = defaultdict(Counter)
     for example in train:
-        for word, tag in zip(example.input, example.label):
-            tags[lookup_form(word)][tag] += 1
+        for word, tag in zip(lookup_forms(example.input), example.label):
+            tags[word][tag] += 1
     # Only words that are common and steady: listing a word seen once would hand the model its answer.
     return {
         word: tag
@@ -108,13 +109,13 @@ def fit(request: FitRequest[CrfSettings]) -> Fitted:
     kinds = FeatureSet(settings.structure, settings.subwords)
     gazetteer, identifier = _gazetteer(settings.gazetteer, distinct), _identifier(request, distinct)
     train = one_draw(request.data.train, request.odds, request.seed)
-    languages = _training_languages(request, distinct, identifier) if identifier else {}
+    found = _training_languages(request, distinct, identifier) if identifier else {}
+    languages = [found[id(example)] for example in train if found]
 
     # CRFsuite sees numbers only: its model dump cannot carry arbitrary words.
     numbers: dict[tuple[int, str], str] = {}
 
-    def numbered(example: Example) -> tuple[list[dict[str, float]], list[str]]:
-        words = sentence_features(example.input, languages.get(id(example)), kinds, gazetteer)
+    def numbered(example: Example, words: list[list[tuple[int, str]]]) -> tuple[list[dict[str, float]], list[str]]:
         features = [
             {
                 numbers.setdefault(feature, str(len(numbers))): count * _strength(*feature, settings.focus)
@@ -124,7 +125,7 @@ def fit(request: FitRequest[CrfSettings]) -> Fitted:
         ]
         return features, [str(labels.index(tag)) for tag in example.label]
 
-    learnt = _train(map(numbered, train), settings)
+    learnt = _train(map(numbered, train, sentence_features(inputs_of(train), languages, kinds, gazetteer)), settings)
     features = list(numbers)
     names = sorted({features[int(number)][1] for number, _ in learnt.state_features})
     rows = {name: row for row, name in enumerate(names)}

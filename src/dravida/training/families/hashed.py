@@ -8,9 +8,11 @@ import torch
 from torch.nn import functional
 
 from dravida.errors import DravidaError
-from dravida.models.hashed.features import feature_rows, numbered, word_hashes
+from dravida.models.hashed.features import word_features
 from dravida.models.hashed.network import weight_shapes, word_scores
 from dravida.models.hashed.tagger import HashedTagger
+from dravida.models.sentences import NumberedSentences
+from dravida.models.spelling.features import KnownHashes
 from dravida.processes import progress
 from dravida.training.fit_cache import FitRequest, Fitted
 from dravida.training.sampling import one_draw
@@ -30,10 +32,9 @@ class Lesson(NamedTuple):
     share: float = 1.0  # of the epochs, in which it is drawn
 
 
-def _commonest_hashes(words: list[str], frequencies: np.ndarray, most: int) -> np.ndarray:
-    hashes, counts = word_hashes(words)
+def _commonest_hashes(hashes: np.ndarray, frequencies: np.ndarray, most: int) -> np.ndarray:
     distinct, places = np.unique(hashes, return_inverse=True)
-    totals = np.bincount(places, np.repeat(frequencies, counts))
+    totals = np.bincount(places, frequencies)
     return np.sort(distinct[np.argsort(-totals, kind="stable")[:most]])
 
 
@@ -72,10 +73,11 @@ def fit_tagger(
     """A tagger for the labels of the first head. Any other heads are side tasks, which help it to learn."""
     torch.manual_seed(seed)
     labels = [label for head in heads for label in head]
-    lengths, shares = np.array([len(one.words) for one in lessons]), np.array([one.share for one in lessons])
-    words, places = numbered([lesson.words for lesson in lessons])
-    known = _commonest_hashes(words, np.bincount(places, np.repeat(shares, lengths)), settings.max_features)
-    rows, counts = feature_rows(words, known)
+    words, places, lengths = NumberedSentences.of([lesson.words for lesson in lessons])
+    found, shares = word_features(words), np.array([lesson.share for lesson in lessons])
+    counts, frequencies = np.diff(found.bounds), np.bincount(places, np.repeat(shares, lengths))
+    known = _commonest_hashes(found.hashes, np.repeat(frequencies, counts), settings.max_features)
+    rows = KnownHashes(known).rows(found)
     kinds: dict[frozenset[str], int] = {}
     targets = np.array([kinds.setdefault(frozenset(its), len(kinds)) for one in lessons for its in one.labels])
     allowed = torch.tensor([[label in kind for label in labels] for kind in kinds])
