@@ -72,15 +72,19 @@ recipes:
     steps: [drop_punctuation]
     settings: {analyzer: char_wb, ngram_range: [2, 5], min_df: 2, sublinear_tf: true,
                parameters: {C: 0.3, class_weight: balanced}}
+  kuruntokai-lexicon:
+    description: Calibrated n-grams, guided by a lexicon of convention. With --natrinai, it is the ready models' recipe.
+    family: poems
+    dataset: kuruntokai
+    steps: [drop_punctuation]
   kuruntokai-best:
-    description: Our best for emotion. Selected character n-grams of the urai, averaged with those of its clause ends.
+    description: Our best for emotion from urai. kuruntokai-lexicon on the whole urai, averaged with it on clause ends.
     family: ensemble
     dataset: kuruntokai
     members:
-      - {extends: kuruntokai-characters, settings: {select_features: 2000}}
-      - {extends: kuruntokai-characters, steps: [clause_ends, drop_punctuation]}
+      - kuruntokai-lexicon
+      - {extends: kuruntokai-lexicon, steps: [clause_ends, drop_punctuation]}
   kuruntokai-best-tinai:
-    description: Our best for tinai. The 4,000 character n-grams of the urai that say most about it.
-    extends: kuruntokai-characters
+    description: Our best for tinai. kuruntokai-lexicon on the urai.
+    extends: kuruntokai-lexicon
     label_column: tinai
-    settings: {select_features: 4000}

@@ -19,6 +19,7 @@ Family = Literal[
     "ensemble",
     "corrections",
     "transfer",
+    "poems",
 ]
 NEURAL_FAMILIES = ("recurrent", "characters", "encoder")  # those that train through transformers.Trainer
 Sampling = Literal["upsample", "repeat_rare", "boost_rare"]
@@ -49,6 +50,10 @@ class CorrectionSettings(Options, kw_only=True, frozen=True):
 
 class TransferSettings(Options, kw_only=True, frozen=True):
     sources: Annotated[list[str], about("the ready or saved classifiers whose answers it learns from")] = []
+
+
+class PoemSettings(Options, kw_only=True, frozen=True):
+    natrinai: Annotated[Literal["verse", "urai"] | None, about("learn from this view of Natrinai too")] = None
 
 
 class ClassicSettings(Options, kw_only=True, frozen=True):
@@ -161,6 +166,7 @@ SETTINGS: dict[Family, type[Options]] = {
     "ngram": NgramSettings,
     "corrections": CorrectionSettings,
     "transfer": TransferSettings,
+    "poems": PoemSettings,
     "classic": ClassicSettings,
     "recurrent": RecurrentSettings,
     "characters": CharacterSettings,

@@ -78,10 +78,14 @@ def _commentary() -> dict[int, dict[str, Any]]:
     return {entry["number"]: {name: entry[name] for name in ("urai", "tinai", "poet")} for entry in entries}
 
 
+def _own_rows(name: str) -> list[dict[str, str]]:
+    with Path(__file__).with_name(name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
 @cache
-def _emotions() -> dict[int, str]:
-    with Path(__file__).with_name("kuruntokai-emotion-labels.tsv").open(encoding="utf-8") as file:
-        return {int(row["poem"]): row["label"] for row in csv.DictReader(file, delimiter="\t")}
+def _emotions(anthology: str = "kuruntokai") -> dict[int, str]:
+    return {int(row["poem"]): row["label"] for row in _own_rows(f"{anthology}-emotion-labels.tsv")}
 
 
 @cache
@@ -91,13 +95,31 @@ def poem(number: int) -> dict[str, Any]:
     return {"id": str(number), **_edition(number), **commentary, "emotion": _emotions()[number]}
 
 
+@cache
 def natrinai() -> list[dict[str, str]]:
-    """A sister anthology's 400 poems, from the same source as the urai. Its verse is printed in words, not cīr."""
-    entries = [json.loads(corpus_file(name).read_bytes()) for name in files_of("natrinai")]
+    """A sister anthology, from the same source as the urai. Its verse is printed in words, not cīr.
+
+    Poem 385 is left out: it is a fragment, with an editor's note in place of its urai.
+    """
+    entries, emotions = (
+        [json.loads(corpus_file(name).read_bytes()) for name in files_of("natrinai")],
+        _emotions("natrinai"),
+    )
     return [
-        {"verse": entry["sangamTamil"].partition("\n- ")[0], "urai": entry["urai"], "tinai": entry["tinai"]}
-        for entry in entries  # the poet's name follows the verse
+        {
+            "verse": entry["sangamTamil"].partition("\n- ")[0],  # the poet's name follows
+            "urai": entry["urai"],
+            "tinai": entry["tinai"],
+            "emotion": emotions[entry["number"]],
+        }
+        for entry in entries
+        if entry["number"] in emotions
     ]
+
+
+def conventional_words() -> dict[str, list[str]]:
+    """The words of verse and commentary that convention ties to each tinai and emotion. A language model wrote them."""
+    return {row["label"]: row["words"].split() for row in _own_rows("sangam-lexicon.tsv")}
 
 
 def poems_by_split() -> dict[str, list[int]]:

@@ -1,46 +1,22 @@
 """Building the ready models of Kuruntokai: the emotion and the tinai, each from the verse and from the urai."""
 
 from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
-from sklearn.feature_selection import chi2
 
 from dravida.data.corpora import CORPORA
 from dravida.data.corpora.kuruntokai import natrinai
-from dravida.data.examples import Example, labels_of
+from dravida.data.examples import Dataset, Example
 from dravida.data.splitting import fold_numbers
 from dravida.evaluation.analyses import calibration
-from dravida.evaluation.calibration import fit_calibration, tune_decisions
 from dravida.evaluation.metrics import split_metrics
-from dravida.evaluation.predictions import Predictions, pooled
-from dravida.models.base import Classifier, Model
-from dravida.models.cleaning import cleaner
-from dravida.models.ensemble import EnsembleClassifier
-from dravida.models.ngram.classifier import NgramClassifier
-from dravida.models.ngram.scoring import Weights
+from dravida.evaluation.predictions import Predictions, Predictor, pooled
+from dravida.models.base import Model
 from dravida.models.provenance import Provenance
-from dravida.training.design import Design
+from dravida.training.fit_cache import FitCache, fit_cache
 from dravida.training.ready.linear import SEED
-from dravida.training.sampling import class_weights
+from dravida.training.recipes import load_recipe
 
-
-class Member(NamedTuple):
-    steps: list[str]
-    features: int  # how many n-grams it keeps: those that say most about the label
-
-
-# The steps, the numbers of features, the cost and the use of Natrinai were chosen by cross-validation on the training
-# and validation poems.
-_MEMBERS = {
-    ("emotion", "verse"): [Member(["reform", "drop_punctuation"], 1_000)],
-    ("emotion", "urai"): [Member(["drop_punctuation"], 4_000), Member(["clause_ends", "drop_punctuation"], 1_000)],
-    ("tinai", "verse"): [Member(["reform", "drop_punctuation"], 4_000)],
-    ("tinai", "urai"): [Member(["drop_punctuation"], 4_000)],
-}
-_COST = 0.1
-_CANDIDATE_FEATURES = 60_000
 _FOLDS = 5
+_STEPS = {"verse": ["reform", "drop_punctuation"], "urai": ["drop_punctuation"]}
 _PURPOSES = {
     "emotion": "Tells whether a classical Tamil love poem is one of lamentation or of consolation",
     "tinai": "Names the tinai of a classical Tamil love poem, the landscape that stands for a phase of love",
@@ -48,73 +24,40 @@ _PURPOSES = {
 _VIEWS = {"verse": "its verse", "urai": "its urai, the explanation in prose"}
 
 
-def _fit_member(member: Member, poems: list[Example], others: list[Example]) -> NgramClassifier:
-    """Calibrated on out-of-fold scores of `poems`. The `others` are from another anthology, and in no fold."""
-    rows, clean = poems + others, cleaner(member.steps)
-    labels = sorted(set(labels_of(rows)))
-    targets = np.array([labels.index(row.label) for row in rows])
-    costs = _COST * class_weights(targets, len(labels), "balanced")[targets]
-    design = Design([clean(row.text) for row in rows], np.ones(len(labels))).keep_commonest(_CANDIDATE_FEATURES)
-    buckets, idf, matrix = design.buckets, design.idf, design.views[0][0][:, :-1]
-
-    def fitted(learnt: np.ndarray) -> np.ndarray:
-        """It leaves `design` with the features that these rows chose."""
-        telling = np.nan_to_num(chi2(matrix[learnt], targets[learnt])[0])
-        kept = np.sort(np.argsort(-telling, kind="stable")[: member.features])
-        return design.keep(buckets[kept], idf[kept]).fit(np.eye(len(labels))[targets], costs, learnt, SEED)
-
-    folds = np.array(fold_numbers(poems, _FOLDS) + [-1] * len(others))
-    scores, gold = np.empty((len(poems), len(labels))), targets[: len(poems)]
-    for fold in range(_FOLDS):
-        held = np.flatnonzero(folds == fold)
-        weights = fitted(np.flatnonzero(folds != fold))
-        scores[held] = design.scores(weights, held)
-    scaling, bias = fit_calibration(scores, gold, mixes=False)
-    offsets, scale = tune_decisions(scores @ scaling + bias, gold, "macro_f1", "classify")
-    weights = fitted(np.arange(len(rows))) @ scaling * scale
-    bias = weights[-1] + (bias + offsets) * scale
-    model = NgramClassifier(labels, Weights(design.buckets, design.idf, weights[:-1], bias, design.negation))
-    model.steps = member.steps
-    return model
-
-
-def _fit(members: list[Member], poems: list[Example], others: list[Example]) -> Classifier:
-    fitted = [_fit_member(member, poems, others) for member in members]
-    return fitted[0] if len(fitted) == 1 else EnsembleClassifier(fitted)
-
-
-def _cross_validated(members: list[Member], poems: list[Example], others: list[Example]) -> Predictions:
-    numbered = list(zip(poems, fold_numbers(poems, _FOLDS)))
-    return pooled(
-        [
-            Predictions.of(
-                _fit(members, [poem for poem, its in numbered if its != fold], others),
-                [poem for poem, its in numbered if its == fold],
-            )
-            for fold in range(_FOLDS)
-        ]
-    )
-
-
-def _poem_model(task: str, view: str) -> Classifier:
-    corpus, members = CORPORA["kuruntokai"], _MEMBERS[task, view]
+def _poem_model(fits: FitCache, task: str, view: str) -> Predictor:
+    corpus = CORPORA["kuruntokai"]
+    is_model_labelled = task == corpus.model_labelled
+    source = replace(corpus.source, text_column=view, label_column=task)
+    recipe = load_recipe("kuruntokai-lexicon").changed(steps=_STEPS[view]).with_option("natrinai", view)
     splits = {
         split: [Example(*row) for row in zip(table[view], table[task], table["id"]) if all(row)]
         for split, table in corpus.tables().items()
     }
-    others = [Example(poem[view], poem[task], "") for poem in natrinai()] if task == "tinai" else []
-    model = _fit(members, splits["train"], others)
-    folded = _cross_validated(members, [poem for poems in splits.values() for poem in poems], others)
+
+    def fitted(poems: list[Example]) -> Predictor:
+        return fits.fit(recipe, Dataset("classify", {"train": poems}, source), SEED).model
+
+    every_poem = [poem for poems in splits.values() for poem in poems]
+    numbered = list(zip(every_poem, fold_numbers(every_poem, _FOLDS)))
+    folded = pooled(
+        [
+            Predictions.of(
+                fitted([poem for poem, its in numbered if its != fold]), [poem for poem, its in numbered if its == fold]
+            )
+            for fold in range(_FOLDS)
+        ]
+    )
+    model = fitted(splits["train"])
     scored = {"cross_validation": folded} | {
         name: Predictions.of(model, splits[name]) for name in ("validation", "test")
     }
     model.metrics = {split: split_metrics(predictions, None) for split, predictions in scored.items()}
-    caveat = corpus.source.caveat if task == corpus.model_labelled else ""
     model.provenance = Provenance(
         description=f"{_PURPOSES[task]}, from {_VIEWS[view]}.",
-        source=replace(corpus.source, text_column=view, label_column=task, caveat=caveat),
-        training=f"It learnt from the {len(splits['train'])} training poems of Kuruntokai"
-        f"{f' and the {len(others)} of Natrinai' if others else ''}. It holds hashed weights, and no text.",
+        source=source if is_model_labelled else replace(source, caveat=""),
+        training=f"It learnt from the {len(splits['train'])} training poems of Kuruntokai, {len(natrinai())} "
+        f"{'model-labelled ' if is_model_labelled else ''}poems of Natrinai, and a lexicon of conventional words "
+        "that a language model wrote. It holds hashed weights, and no text.",
         command="dravida bundle poems",
         notes=[
             "It reads only Tamil script.",
@@ -128,4 +71,5 @@ def _poem_model(task: str, view: str) -> Classifier:
 
 
 def poem_models() -> dict[str, Model]:
-    return {f"{task}-from-{view}": _poem_model(task, view) for task, view in _MEMBERS}
+    with fit_cache(None) as fits:
+        return {f"{task}-from-{view}": _poem_model(fits, task, view) for task in _PURPOSES for view in _VIEWS}
