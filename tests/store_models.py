@@ -12,7 +12,7 @@ import numpy as np
 from support import SENTENCES, TEXTS, Zoo, read_json, serve_encoder
 
 import dravida
-from dravida.models.folder import FORMAT_VERSION, write_model
+from dravida.models.folder import format_of, write_model
 from dravida.models.ngram.language import LanguageClassifier
 from dravida.models.with_columns import WithColumns
 from dravida.training.splitter import train_splitter
@@ -24,7 +24,7 @@ if __name__ == "__main__":
     expected = read_json(STORED / "expected.json") if (STORED / "expected.json").exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
         zoo = Zoo(Path(scratch))
-        models = {name: dravida.load(zoo[name]) for name in Zoo.ALL if name != "lora"}
+        models = {name: dravida.load(zoo[name]) for name in Zoo.ALL + Zoo.MULTI_LABEL if name != "lora"}
         base = serve_encoder(conftest._HUB)
         for name, task in (("adapter", "classify"), ("tag-adapter", "tag")):
             models[name] = dravida.train(model=base, task=task, lora=True, lora_rank=2, adapter=True, max_steps=9).model
@@ -35,7 +35,7 @@ if __name__ == "__main__":
         models["with-columns"] = WithColumns({"sentiment": models["negation"], "language": models["language"]})
         models["splitter"] = train_splitter([(VERSE, WORDS)] * 3)
         for name, model in models.items():
-            folder = STORED / f"format-{FORMAT_VERSION}" / name
+            folder = STORED / f"format-{format_of(model)}" / name
             if folder.exists():
                 continue
             folder.mkdir(parents=True)
@@ -52,5 +52,5 @@ if __name__ == "__main__":
                 "labels": model.labels,
                 "inputs": inputs,
                 "outputs": outputs,
-            }
+            } | ({"answers": model.predict(inputs)} if model.multi_label else {})
     (STORED / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n", encoding="utf-8")

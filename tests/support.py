@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,8 @@ from dravida.models.locating import bundled_names
 ROOT = Path(__file__).parent.parent
 TEXTS = ["indha padam semma 😍", "ಸಿನಿಮಾ ಬೋರ್, time waste", "റിലീസ് എപ്പോൾ?", "nan", "!", "అస్సలు బాగాలేదు " * 30]
 SENTENCES = [["nenu", "movie", "chusanu"], ["semma", "\u200c", "padam"], ["."], ["nan", "null", "😍", "పాట"]]
+TOPICS = {"acting": ["നടൻ", "അഭിനയം"], "music": ["పాట", "సంగీతం"], "story": ["கதை", "ಕಥೆ"]}
+_FILLERS = ["indha", "padam", "semma", "romba", "nalla", "irukku", "bro", "vera", "level", "mokka", "enna", "da"]
 FAST = ["--learning_rate", "5e-3", "--per_device_train_batch_size", "16", "--disable_tqdm"]
 
 needs_corpora = pytest.mark.skipif(not os.environ.get("DRAVIDA_CORPUS_DIR"), reason="DRAVIDA_CORPUS_DIR is not set")
@@ -58,6 +61,16 @@ def write_sample(path, split="train"):
     rows = sample().splits[split]
     path.write_text("text\tlabel\n" + "".join(f"{row.input}\t{row.label}\n" for row in rows), encoding="utf-8")
     return path
+
+
+def topic_rows(count, seed=0):
+    """Made-up comments, each on any number of three topics."""
+    draw, rows = random.Random(seed), []
+    for _ in range(count):
+        topics = [topic for topic in TOPICS if draw.random() < 0.4]
+        words = [draw.choice(TOPICS[topic]) for topic in topics] + draw.sample(_FILLERS, 3)
+        rows.append({"text": " ".join(draw.sample(words, len(words))), "labels": topics})
+    return rows
 
 
 def tiny_config(model_type, vocabulary_size=400, **options):
@@ -124,11 +137,34 @@ class Zoo:
     )
     TAGGERS = ("crf", "hashed", "tag-recurrent", "tag-encoder", "tag-onnx", "tag-ensemble")
     ALL = CLASSIFIERS + TAGGERS
+    MULTI_LABEL = ("multi-ngram", "multi-characters", "multi-encoder", "multi-onnx", "multi-ensemble")
 
     def __init__(self, folder):
         self.folder = folder
 
+    def _topics(self, *splits):
+        flags = []
+        for split in splits:
+            rows = topic_rows(200 if split == "train" else 50, seed=len(split))
+            flags += [f"--{split}_file", self.folder / f"{split}.jsonl"]
+            flags[-1].write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        return flags
+
+    def _multi_label_command(self, name):
+        train = ["train", "classify", *self._topics("train", "validation", "test")]
+        network = [*train, *FAST, "--eval_strategy", "no", "--num_train_epochs", 15]
+        fitted = ["--strategy", "fitted", *self._topics("validation", "test")]
+        return {
+            "multi-ngram": lambda: train,
+            "multi-characters": lambda: [*network, "--recipe", "character-cnn", "--hidden_size", 16, "--respell", 0],
+            "multi-encoder": lambda: [*network, "--model", self["base"]],
+            "multi-onnx": lambda: ["export", self["multi-encoder"]],
+            "multi-ensemble": lambda: ["ensemble", self["multi-ngram"], self["multi-characters"], *fitted],
+        }[name]()
+
     def _command(self, name):
+        if name in self.MULTI_LABEL:
+            return self._multi_label_command(name)
         classify, tag = ["train", "classify", "--dataset", "sample"], ["train", "tag", "--dataset", "sample-tags"]
         small = ["--embedding_size", 8, "--hidden_size", 8, "--num_train_epochs", 3, *FAST]
         return {

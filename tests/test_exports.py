@@ -144,7 +144,7 @@ def test_half_an_emoji_is_replaced():
         ("a.csv", 'text,label\na b,x\n"padam,y\nc d,x\ntv 55",y\ne f,y\n', "Row 3 has a stray quotation"),
         ("a.csv", 'text\n"padam\n' + "semma\n" * 20 + 'tv 55"\n', "Row 2 has a stray quotation"),
         ("a.json", json.dumps({"train": RECORDS, "test": RECORDS}), r"Several lists hold records \(train, test\)"),
-        ("a.jsonl", '{"text": "a", "label": ["x"]}\n{"text": "b", "label": ["x", "y"]}', "Row 2 has several labels"),
+        ("a.jsonl", '{"text": "a", "label": ["x", "x"]}\n{"text": "b", "label": ["x", "y"]}', "annotators' votes"),
         ("a.csv", "Post,Answer,label\n" + "".join(f"A trailer,{a},{b}\n" for a, b in ROWS), "holds the text"),
         ("a.json", '{"kind": "list", "items": []}', "no rows"),
         ("a.csv", " \n", "empty"),

@@ -164,6 +164,7 @@ def test_a_model_stored_by_an_earlier_release_predicts_as_it_did(name, hub):
     rows = model.predict_proba(expected["inputs"])
     assert expected["inputs"] == (SENTENCES if model.task == "tag" else TEXTS) and model.labels == expected["labels"]
     np.testing.assert_allclose(np.vstack(rows), expected["outputs"], atol=1e-4)
+    assert expected.get("answers") == (model.predict(TEXTS) if model.multi_label else None)
 
 
 def test_every_family_has_a_stored_model():

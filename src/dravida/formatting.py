@@ -2,11 +2,23 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 METRIC_NAMES = {"accuracy": "accuracy", "macro_f1": "macro F1", "weighted_f1": "weighted F1"}
+_MULTI_LABEL_NAMES = {
+    "micro_f1": "micro F1",
+    "macro_f1": "macro F1",
+    "weighted_f1": "weighted F1",
+    "samples_f1": "samples F1",
+    "accuracy": "subset accuracy",
+}
 Rows = Sequence[Sequence[object]]
+
+
+def metric_names(*splits: Mapping[str, object]) -> dict[str, str]:
+    """The headline scores that these splits have, with their captions."""
+    return _MULTI_LABEL_NAMES if any("samples_f1" in scores for scores in splits) else METRIC_NAMES
 
 
 def with_interval(scores: dict[str, Any], metric: str) -> str:
@@ -19,17 +31,18 @@ def with_deviation(spread: dict[str, Any], metric: str) -> str:
 
 
 def score_rows(metrics: dict[str, Any]) -> list[list[str]]:
-    rows = [["split", "n", *METRIC_NAMES.values()]]
+    names = metric_names(*metrics.values())
+    rows = [["split", "n", *names.values()]]
     for split, scores in metrics.items():
         if "intervals" in scores:
-            rows.append([split, f"{scores['n']:,}", *(with_interval(scores, metric) for metric in METRIC_NAMES)])
+            rows.append([split, f"{scores['n']:,}", *(with_interval(scores, metric) for metric in names)])
         if (unseen := scores.get("unseen_in_training", scores))["n"] < scores["n"]:
-            values = [f"{unseen[metric]:.3f}" if unseen["n"] else "–" for metric in METRIC_NAMES]
+            values = [f"{unseen[metric]:.3f}" if unseen["n"] else "–" for metric in names]
             rows.append([f"{split}, unseen in training", f"{unseen['n']:,}", *values])
         for kind in ("seeds", "folds", "splits"):
             if spread := scores.get(kind):
                 name = f"{split}, {len(spread['accuracy']['values'])} {kind}"
-                rows.append([name, "", *(with_deviation(spread, metric) for metric in METRIC_NAMES)])
+                rows.append([name, "", *(with_deviation(spread, metric) for metric in names)])
     return rows
 
 

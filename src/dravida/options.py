@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import inspect
@@ -17,6 +17,7 @@ NonNegative = Annotated[float, msgspec.Meta(ge=0)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Metric = Literal["macro_f1", "weighted_f1", "accuracy"]
+AnyMetric = Literal[Metric, "micro_f1", "samples_f1"]  # the last two are for multi-label rows
 
 ALIASES = {"splits": "random_splits", "overwrite_output_dir": "overwrite"}
 
@@ -37,6 +38,13 @@ class Option(msgspec.Struct):
 def about(description: str) -> msgspec.Meta:
     """What `--help` says of an option."""
     return msgspec.Meta(description=description)
+
+
+def check_metric(metric: str | None, multi_label: bool) -> None:
+    if metric and not multi_label and metric not in get_args(Metric):
+        raise DravidaError(
+            f'`metric="{metric}"` is for multi-label rows. With one label a row it equals accuracy: pass that.'
+        )
 
 
 def declared(declaration: type) -> dict[str, Option]:

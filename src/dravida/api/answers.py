@@ -1,7 +1,7 @@
 """A model's probabilities in the standard form of transformers' pipelines, without needing transformers."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, groupby
+from itertools import compress, count, groupby
 from statistics import fmean
 from typing import NamedTuple, TypedDict, cast
 
@@ -95,7 +95,9 @@ def answer_for(model: Classifier | Tagger, output: Output, options: Options) -> 
         probabilities = cast(np.ndarray, found)
         order = np.argsort(-probabilities, kind="stable")
         ranked = [Label(label=model.labels[at], score=float(probabilities[at])) for at in order]
-        return ranked[: options["top_k"]] if "top_k" in options else ranked[0]
+        if "top_k" in options:
+            return ranked[: options["top_k"]]
+        return list(compress(ranked, model.chosen(probabilities)[order])) if model.multi_label else ranked[0]
     its_words, tags, scores = found
     words: list[Word] = [
         {"entity": tag, "score": score, "index": index, "word": text[start:end], "start": start, "end": end}

@@ -33,7 +33,7 @@ def _own_corpus(files: Mapping[str, Path], task: str | None, options: ReadOption
     has_languages = all(row.languages for rows in data.splits.values() for row in rows)
 
     def columns(rows: list[Example]) -> dict[str, list]:
-        table = {inputs: inputs_of(rows), labels: [row.label for row in rows]}
+        table = {inputs: inputs_of(rows), labels: [row.shown_label for row in rows]}
         return table | ({"languages": [row.languages for row in rows]} if has_languages else {})
 
     tables: Tables = {split: columns(rows) for split, rows in data.splits.items()}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeAlias, cast
 
 from dravida.data.corpora import CORPORA
-from dravida.data.examples import SPLITS, Dataset, Source, labels_of
+from dravida.data.examples import SPLITS, Dataset, Source, label_set, labels_of
 from dravida.data.files.layout import ReadOptions
 from dravida.data.frames import Frame, is_frame
 from dravida.data.labelled import listed
@@ -123,13 +123,6 @@ def task_of(data: object) -> str | None:
     return CORPORA[data].task if isinstance(data, str) and data in CORPORA else None
 
 
-def with_columns_of(options: ReadOptions, text_column: str | None, label_column: str | None) -> ReadOptions:
-    """The options, with these columns unless the caller has named others."""
-    return replace(
-        options, text_column=options.text_column or text_column, label_column=options.label_column or label_column
-    )
-
-
 def dataset_for(
     model: Classifier | Tagger,
     data: Data,
@@ -140,8 +133,14 @@ def dataset_for(
     """Rows to score a trained model on, with their labels spelled as the model spells them."""
     source = model.provenance.source or Source("")
     if source.name == dataset_name(data):  # the view and task that it was trained on
-        options = with_columns_of(options, source.text_column, source.label_column)
+        options = options.with_columns(source.text_column, source.label_column)
+    if options.multi_label is None and not isinstance(data, Dataset):
+        options = replace(options, multi_label=model.multi_label)
     found = dataset_of(model.task, data, options, labels_file, own_split).with_unified_labels(model.labels)
+    if found.multi_label and not model.multi_label:
+        raise DravidaError("The rows are multi-label, and this model gives each text exactly one label.")
+    if model.multi_label:
+        found = found.mapped(lambda row: row.changed(label=label_set(row.labels)))
     labels = set(labels_of(chain(*found.splits.values())))
     if not labels.intersection(model.labels):
         raise DravidaError(
@@ -158,7 +157,8 @@ def load_dataset(
     """Read labelled texts, or with `task="tag"` tagged sentences, exactly as `train` would.
 
     `data` is a corpus's name, a Hub id, a file or several, a table in memory, or a mapping of splits. The options say
-    how to read it: `text_column`, `label_column`, `separator`, `header`, `encoding`, `sheet` and `labels_file`.
+    how to read it: `text_column`, `label_column`, `label_columns`, `multi_label`, `separator`, `header`, `encoding`,
+    `sheet` and `labels_file`.
     """
     if task not in (None, "classify", "tag"):
         raise unknown("task", task, ("classify", "tag"))

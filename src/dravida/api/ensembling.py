@@ -12,9 +12,11 @@ from dravida.data.examples import Dataset, Example, fingerprints_of
 from dravida.data.files.layout import ReadOptions
 from dravida.errors import DravidaError, naming_extras
 from dravida.evaluation.results import Results
+from dravida.evaluation.thresholds import validated_thresholds
 from dravida.models.ensemble import ensemble_of
 from dravida.models.provenance import Provenance
-from dravida.options import Metric, about, take
+from dravida.models.rules import check_multi_label_rule
+from dravida.options import AnyMetric, about, check_metric, take
 from dravida.training.families.ensemble import build, needs_validation
 from dravida.training.fit_cache import FitCache
 from dravida.training.overlap import is_mostly_learnt, learnt_by, union
@@ -23,7 +25,7 @@ from dravida.training.settings import EnsembleChoices, EnsembleSettings, idle_se
 
 
 class EnsembleOptions(EnsembleChoices, kw_only=True, frozen=True):
-    metric: Annotated[Metric | None, about("to fit for; by default the corpus's, else macro_f1")] = None
+    metric: Annotated[AnyMetric | None, about("to fit for; by default the corpus's, else macro_f1")] = None
 
 
 def _source(data: Data | None, validation: Rows | None, test: Rows | None, options: dict[str, object]) -> Data | None:
@@ -78,13 +80,19 @@ def ensemble(
     listed: list[ModelLike] = flattened(models)
     members = list(map(opened, listed))
     unfitted = ensemble_of(members)
+    check_metric(asked.metric, unfitted.multi_label)
+    if unfitted.multi_label:
+        check_multi_label_rule(asked.strategy)
     dataset = None if source is None else dataset_for(unfitted, source, reading, own_split="validation")
     learnt = learnt_by(unfitted, dataset) if dataset else union(member.learnt for member in members)
-    rows = _fitting_rows(dataset, learnt) if needs_validation(settings) else []
+    has_thresholds_to_choose = unfitted.multi_label and dataset and dataset.validation
+    rows = _fitting_rows(dataset, learnt) if needs_validation(settings) or has_thresholds_to_choose else []
     metric = asked.metric or (dataset.metric if dataset else "macro_f1")
     results = Results("", None)
     fits = FitCache(Path(), is_lasting=False)  # it fits nothing here, and only spares the members a second prediction
     model = build(members, settings, [fits.predict(member, rows) for member in members if rows], metric)
+    if model.multi_label and rows:
+        model.thresholds = validated_thresholds(fits.predict(model, rows), metric, model.thresholds)
     model.learnt, families = learnt, ", ".join(member.family for member in members)
     model.provenance = Provenance(
         recipe="ensemble",

@@ -22,7 +22,7 @@ from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.report import main_split
 from dravida.evaluation.results import Evaluation, Results, Scored, check_evaluation_folder
 from dravida.files import read_json
-from dravida.options import Metric, Options, about, converted, take
+from dravida.options import AnyMetric, Options, about, converted, take
 from dravida.processes import warn
 from dravida.training.overlap import learnt_by
 
@@ -34,7 +34,7 @@ class EvaluateOptions(RevisionOptions, kw_only=True, frozen=True):
 
 
 class CompareOptions(Options, kw_only=True, frozen=True):
-    metric: Annotated[Metric | None, about("by default the first run's")] = None
+    metric: Annotated[AnyMetric | None, about("by default the first run's")] = None
     split: Annotated[str | None, about("by default cross_validation, else test, else validation")] = None
     test: Annotated[
         Literal["permutation", "mcnemar", "bootstrap"], about("McNemar's is on accuracy; bootstrap means permutation")

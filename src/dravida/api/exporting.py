@@ -8,7 +8,7 @@ import numpy as np
 from dravida.api.arguments import ModelLike, OutputOptions, RevisionOptions, checked_output, opened, refuse_leftovers
 from dravida.api.datasets import Data, Rows, dataset_for, dataset_of, one_of
 from dravida.api.training import SAMPLES
-from dravida.data.examples import Example
+from dravida.data.examples import Example, label_set
 from dravida.data.files.layout import ReadOptions
 from dravida.errors import DravidaError, naming_extras
 from dravida.evaluation.metrics import headline
@@ -56,12 +56,15 @@ def export(
     original = opened(model, asked.revision)
     held_out = _own_validation(model) if rows is None else _given_validation(original, rows, reading)
     examples = held_out or dataset_of(original.task, SAMPLES[original.task], ReadOptions()).train
+    if original.multi_label:
+        examples = [row.changed(label=label_set(row.labels)) for row in examples]
     exported = cast(Classifier | Tagger, to_onnx(original))
 
     before, after = (Predictions.of(each, examples[:_MOST_EXAMPLES]) for each in (original, exported))
+    labels, agreement = "labels" if original.multi_label else "label", np.mean(before.regret(after) == 0)
     finding = (
         f"Exported to int8. On {len(before.gold):,} {'validation' if held_out else 'sample'} rows it gives the "
-        f"original's label on {np.mean(before.predicted == after.predicted):.1%}, and probabilities move by at most "
+        f"original's {labels} on {agreement:.1%}, and probabilities move by at most "
         f"{np.abs(before.probabilities - after.probabilities).max():.3f}."
     )
     if held_out:
@@ -69,8 +72,7 @@ def export(
             f" Weighted F1 goes from {headline(before)['weighted_f1']:.3f} to {headline(after)['weighted_f1']:.3f}."
         )
     # Where the original was all but torn between two labels, either will do.
-    chosen = np.take_along_axis(before.probabilities, after.predicted[:, None], axis=1)[:, 0]
-    if np.mean(before.probabilities.max(axis=1) - chosen < 0.02) < asked.min_agreement:
+    if np.mean(before.regret(after) < 0.02) < asked.min_agreement:
         raise DravidaError(f"{finding} That is below `min_agreement=`, so nothing was saved.")
     exported.provenance.notes, exported.learnt = [*original.provenance.notes, finding], original.learnt
     if folder:

@@ -70,6 +70,8 @@ def train_jointly(
         with_validation(dataset_of("classify", source, columns if dataset_name(source) else reading))
         for source in sources.values()
     ]
+    for name in (name for name, dataset in zip(sources, datasets) if dataset.multi_label):
+        raise DravidaError(f"{name} is multi-label, and joint training takes one label a row. Train on it by itself.")
     runs = {}
     with fit_cache(root) as fits:
         models = fit_jointly(chosen, [replace(each, metric=asked.metric) for each in datasets], asked.seed, fits)

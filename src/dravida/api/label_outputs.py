@@ -84,6 +84,8 @@ def submission_of(labellings: Sequence[Labelling], dataset: str | None) -> Outpu
             labels = python_cells(batch[labelling.added["label"]])
             ids = [batch[name] for name in kept] or [list(range(done + 1, done + 1 + len(labels)))]
             spelled = [spellings.get(label, label) if isinstance(label, str) else label for label in labels]
+            if model.multi_label:
+                spelled = [",".join(spellings.get(label, label) for label in own or []) for own in labels]
             yield {**dict(zip(names, ids)), label_name: spelled}
             done += len(labels)
 

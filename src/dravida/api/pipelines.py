@@ -66,7 +66,8 @@ class ModelPipeline(transformers.Pipeline):
         if isinstance(inputs, (str, Mapping)):
             answers = list(self._stream(iter([inputs]), size, chosen))
             # As in transformers: a classifier wraps a lone text's answer in a list unless the call names top_k.
-            return answers if self.task == "text-classification" and "top_k" not in options else answers[0]
+            wraps = self.task == "text-classification" and "top_k" not in options
+            return answers if wraps and ("top_k" in chosen or not self.model.wrapped.multi_label) else answers[0]
         if isinstance(inputs, Sized) and not isinstance(inputs, torch.utils.data.Dataset):
             return list(self._stream(iter(as_list(inputs)), size, chosen))
         return self._stream(iter(inputs), size, chosen)

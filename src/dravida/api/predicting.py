@@ -15,6 +15,7 @@ from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Model, Tagger
 from dravida.models.loading import load
 from dravida.models.sentences import by_sentence
+from dravida.models.sets import named_sets, set_scores
 from dravida.models.together import annotate_together
 from dravida.processes import across_processes, process_count
 
@@ -47,6 +48,15 @@ def _spread(cells: Sequence[object], usable: np.ndarray) -> Sequence[object]:
     return cells if len(cells) == len(usable) else [next(found) if is_usable else None for is_usable in usable.tolist()]
 
 
+def _answers(model: Classifier, rows: np.ndarray) -> tuple[object, np.ndarray]:
+    """The label column, as `_classified` gives it, and the scores."""
+    if model.multi_label:
+        chosen = model.chosen(rows)
+        return named_sets(chosen, model.labels), set_scores(rows, chosen)
+    best = rows.argmax(axis=1)
+    return (best, model.labels), rows[np.arange(len(rows)), best]
+
+
 class Predictor:
     """Loads the models that are given by name."""
 
@@ -57,7 +67,8 @@ class Predictor:
         if len(self._classifiers) + len(self._taggers) < len(self.models):
             raise DravidaError("This model splits verse into words, and gives no labels. Use it with `reform`.")
         self.tags = bool(self._taggers)
-        self.takes_arrow = not self.tags and process_count() == 1
+        gives_lists = self.tags or any(model.multi_label for model in self._classifiers.values())
+        self.takes_arrow = not gives_lists and process_count() == 1
         self.columns = ["words"] if self.tags else []
         for prefix, model in self.models.items():
             shares = [f"prob_{label}" for label in model.labels if probabilities]
@@ -77,12 +88,13 @@ class Predictor:
         return {name: _spread(cells, usable) for name, cells in zip(self.columns, columns)}
 
     def _classified(self, texts: Cells) -> dict[str, Any]:
-        """Numbers as arrays, and labels as each one's index with the labels."""
+        """Numbers as arrays, and labels as each one's index with the labels, or as a list for each text."""
         found: dict[str, Any] = {}
         results = annotate_together(list(self._classifiers.values()), texts) if self._classifiers else []
         for (prefix, model), (rows, extras) in zip(self._classifiers.items(), results):
-            best, rows = rows.argmax(axis=1), rows.astype(np.float64, copy=False)
-            own = {"label": (best, model.labels), "score": rows[np.arange(len(rows)), best].round(_DECIMALS), **extras}
+            rows = rows.astype(np.float64, copy=False)
+            labels, scores = _answers(model, rows)
+            own = {"label": labels, "score": scores.round(_DECIMALS), **extras}
             if self._probabilities:
                 own |= {f"prob_{label}": shares for label, shares in zip(model.labels, rows.T.round(_DECIMALS))}
             found |= {prefix + name: cells for name, cells in own.items()}

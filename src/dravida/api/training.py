@@ -1,7 +1,7 @@
 """`dravida.train` and `dravida.train_recipe_set`."""
 
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +17,6 @@ from dravida.api.datasets import (
     one_of,
     tables_in,
     task_of,
-    with_columns_of,
 )
 from dravida.data.examples import Dataset
 from dravida.data.files.layout import ReadOptions
@@ -76,12 +75,12 @@ class _Request:
         data, reading = self.sources["train"], self.reading
         data = recipe.dataset or SAMPLES[recipe.task] if data is None else data
         if recipe.dataset and dataset_name(data) == recipe.dataset:
-            reading = with_columns_of(reading, recipe.text_column, recipe.label_column)
+            reading = reading.with_columns(recipe.text_column, recipe.label_column)
         held_out = self.sources
         found = dataset_of(
             recipe.task, data, reading, self.labels_file, validation=held_out["validation"], test=held_out["test"]
         )
-        return replace(found, metric=self.options.metric or found.metric)
+        return found.with_metric(self.options.metric)
 
 
 def _data_flags(sources: dict[str, Data | None]) -> dict[str, object]:
@@ -190,7 +189,9 @@ def train(
     repo_id = _repository(push, folder)
 
     ((chosen, dataset),) = request.runs()
-    size = f"{len(dataset.train):,} examples, {len(dataset.labels)} labels"
+    size = (
+        f"{len(dataset.train):,} examples, {len(dataset.labels)} labels" + ", any number a text" * dataset.multi_label
+    )
     say(f"Training {chosen.name} on {dataset.source.name}: {size}.")
     _say_duration(chosen, dataset, request.options, can_resume=folder is not None)
     with fit_cache(folder) as fits:

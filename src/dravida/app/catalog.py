@@ -16,12 +16,12 @@ import dravida
 from dravida.errors import DravidaError, first_line
 from dravida.files import read_json
 from dravida.models.base import Model
-from dravida.models.locating import ALIASES, bundled_names, config_of, file_of, is_hub_id
+from dravida.models.locating import ALIASES, bundled_names, config_of, file_of, is_hub_id, is_multi_label
 from dravida.models.provenance import Provenance
 from dravida.models.storable import Config, Metrics
 from dravida.processes import say
 
-Role = Literal["sentiment", "language", "offence", "tagger", "poem", "reform"]
+Role = Literal["sentiment", "language", "offence", "multi_label", "tagger", "poem", "reform"]
 Kind = TypeVar("Kind", bound=Model)
 
 DEFAULT = "sentiment"
@@ -76,6 +76,8 @@ def _role(config: Config, about: Provenance) -> Role:
         return "reform"
     if config.get("task") == "tag" or "ForTokenClassification" in str(config.get("architectures")):
         return "tagger"
+    if is_multi_label(config):
+        return "multi_label"
     return "poem" if about.source and about.source.name == "kuruntokai" else "sentiment"
 
 

@@ -1,6 +1,7 @@
 """The File tab, and `/classify_file`."""
 
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import gradio as gr
@@ -21,7 +22,8 @@ _LABELLING = {"concurrency_limit": 2, "concurrency_id": "labelling"}
 
 def _model_names(catalog: Catalog) -> list[str]:
     """The large models would take hours over a full upload."""
-    return [entry.name for entry in catalog.of_role("sentiment", "offence", "language") if not entry.download]
+    entries = catalog.of_role("sentiment", "offence", "language", "multi_label")
+    return [entry.name for entry in entries if not entry.download]
 
 
 def _labelled(catalog: Catalog, path: Path | None, options: ReadOptions, column: str | None, name: str) -> Labelled:
@@ -39,7 +41,7 @@ def _api(catalog: Catalog) -> None:
         """The file with a label and a score on every row, and how many rows got each label."""
         options = ReadOptions(header=HEADERS[first_row], sheet=sheet or None, separator=separator or None)
         done = _labelled(catalog, Path(file) if file else None, options, column, model)
-        return served(done, kind, labelled), dict(Counter(map(str, filter(None, done.labels))).most_common())
+        return served(done, kind, labelled), dict(Counter(chain.from_iterable(done.label_lists())).most_common())
 
     with gr.Column(visible=False):
         inputs = [

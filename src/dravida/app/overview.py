@@ -14,7 +14,7 @@ from dravida.evaluation.report import main_split
 from dravida.models.storable import Metrics
 
 _HEADINGS: dict[str, tuple[Role, ...]] = {
-    "Comments": ("sentiment", "language", "offence"),
+    "Comments": ("sentiment", "language", "offence", "multi_label"),
     "Words": ("tagger",),
     "Classical Tamil": ("poem", "reform"),
 }
@@ -51,6 +51,12 @@ def _quality(entry: Entry, metrics: Metrics) -> str:
         f"Right on {100 * right:.0f} of every 100 among {scores['n']:,} held-out {unit}; always giving the commonest "
         f"label gets {100 * guessed:.0f}."
     ]
+    if entry.role == "multi_label":
+        right, guessed = scores["micro_f1"], scores["majority_baseline"]["micro_f1"]
+        sentences = [
+            f"It gives a text any number of labels, in the File tab. Its micro F1 is {right:.2f} on {scores['n']:,} "
+            f"held-out texts, and it has every label right on {100 * scores['accuracy']:.0f} in 100."
+        ]
     if right < guessed + _CLEAR_LEAD:
         sentences.append("So take its answer as a hint.")
     if weakest:

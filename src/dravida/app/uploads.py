@@ -1,7 +1,7 @@
 """An uploaded table: reading it within the page's limits, labelling it, and paging through its rows."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from dravida.data.files.writing import write_table
 from dravida.data.table import Reading
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier
-from dravida.summary.results import Summary
+from dravida.summary.results import NO_LABELS, Summary
 
 MAX_UPLOAD_BYTES = 20 * 2**20
 MAX_ROWS = 200_000
@@ -101,8 +101,14 @@ class Labelled(Upload):
     def labels(self) -> list[object]:
         return self.columns[self.added[0]]
 
+    def label_lists(self) -> Iterator[list[str]]:
+        """Each row's labels, as a summary counts them."""
+        return (
+            (cell or [NO_LABELS]) if isinstance(cell, list) else [str(cell)] if cell else [] for cell in self.labels
+        )
+
     def summary(self, by: str | None = None, day_first: bool | None = None) -> Summary:
-        if not any(self.labels):
+        if not any(self.label_lists()):
             raise DravidaError(f"No row has a text in {self.reading.text_column!r}. Choose another `text_column=`.")
         summary = dravida.summarize(
             self.columns, by, day_first=day_first, label_column=self.added[0], text_column=self.reading.text_column
@@ -120,8 +126,9 @@ class Labelled(Upload):
         wanted = search.casefold()
         matches = [
             index
-            for index, (text, label) in enumerate(zip(self.texts, self.labels))
-            if (not labels or label in labels) and (not wanted or wanted in cell_text(text).casefold())
+            for index, (text, own) in enumerate(zip(self.texts, self.label_lists()))
+            if (not labels or any(label in labels for label in own))
+            and (not wanted or wanted in cell_text(text).casefold())
         ]
         pages = max(1, -(-len(matches) // PAGE_ROWS))
         number = min(max(1, number), pages)
@@ -133,4 +140,6 @@ class Labelled(Upload):
 
     def _shown(self, name: str, index: int) -> str:
         cell = self.columns[name][index]
+        if name in self.added and isinstance(cell, list):
+            return ", ".join(cell) or NO_LABELS
         return f"{cell:.2f}" if name in self.added and isinstance(cell, float) else cell_text(cell)

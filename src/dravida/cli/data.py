@@ -37,17 +37,18 @@ def _dataset(arguments: Namespace, files: dict[str, list[Path]]) -> Dataset:
 def _agreement(arguments: Namespace, files: dict[str, list[Path]]) -> tuple[dict[str, Any] | None, bool]:
     """The raters' agreement, if a single file has several; and whether that file also holds texts."""
     path, *others = chain(*files.values())
-    if others or arguments.task == "tag" or looks_tagged(path, read_options(arguments)):
+    options = read_options(arguments)
+    if others or arguments.task == "tag" or options.several_labels or looks_tagged(path, options):
         return None, True
-    return file_agreement(path, read_options(arguments))
+    return file_agreement(path, options)
 
 
 def _print_audit(facts: dict[str, Any]) -> None:
     splits = facts["splits"]
     counts = [[name, *(f"{split[key]:,}" for split in splits.values())] for key, name in _COUNTS.items()]
-    for key in ("labels", "scripts"):
-        names = dict.fromkeys(name for split in splits.values() for name in split[key])
-        counts += [[""] * (1 + len(splits)), [key, *[""] * len(splits)]]
+    for key in ("labels", "labels_a_text", "scripts"):
+        names = dict.fromkeys(name for split in splits.values() for name in split.get(key, ()))
+        counts += [[""] * (1 + len(splits)), [key.replace("_", " "), *[""] * len(splits)]] if names else []
         counts += [[f"  {name}", *(f"{split[key].get(name, 0):,}" for split in splits.values())] for name in names]
     print(text_table([["", *splits], *counts]), end="\n\n")
     for overlap in facts["overlap"]:

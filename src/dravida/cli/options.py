@@ -14,7 +14,7 @@ from dravida.data.files.layout import ReadOptions
 
 def add_reading(parser: ArgumentParser, labels: bool = True) -> None:
     group = parser.add_argument_group("reading files (worked out unless given)")
-    add_options(group, ReadOptions, leave_out=[] if labels else ["label_column"])
+    add_options(group, ReadOptions, leave_out=[] if labels else ["label_column", "label_columns", "multi_label"])
 
 
 def read_options(arguments: Namespace) -> ReadOptions:

@@ -37,7 +37,8 @@ def _split_facts(examples: list[Example], fingerprints: list[int]) -> dict[str, 
     variants = Counter(fingerprint for fingerprint, _ in labellings)
     texts = (row.text for row in examples)
     mixes = sum(map(_script_counts, iter(lambda: list(islice(texts, _TEXTS_AT_ONCE)), [])), Counter[str]())
-    return {
+    sizes = Counter(len(row.label) for row in examples) if examples[0].multi_label else {}
+    return ({"labels_a_text": {str(size): sizes[size] for size in sorted(sizes)}} if sizes else {}) | {
         "rows": len(examples),
         "labels": dict(Counter(labels_of(examples)).most_common()),
         "scripts": dict(mixes.most_common()),

@@ -17,6 +17,7 @@ _CORRECTION = re.compile(r"correct|fixed|revised|reviewed|manual|human|actual|tr
 _GUESS = re.compile(r"predict|draft|suggest")
 _PRINTED_DICTIONARY = re.compile(r"""\s*(\[\s*)?\{\s*(["'])[^"']*\2\s*:.*[}\]]\s*""", re.DOTALL)
 _VERDICTS = {"yes", "no", "y", "n", "true", "false", "ok", "x", "wrong", "right", "0", "1"}
+_TRUTHS = dict.fromkeys(["1", "true", "yes", "y", "x", "✓"], True) | dict.fromkeys(["0", "false", "no", "n", ""], False)
 
 
 def asked_column(columns: Columns, name: str) -> str:
@@ -42,11 +43,16 @@ def _values(cells: Sequence[Any]) -> list[str]:
     return [item.strip() for items in lists for item in items or []]
 
 
-def _unclear(role: str, names: Sequence[str]) -> DravidaError:
+def truth_of(text: str) -> bool | None:
+    """What a cell says in a column that stands for one label; None if it is no yes or no."""
+    return _TRUTHS.get(label_key(text))
+
+
+def _unclear(role: str, names: Sequence[str], further: str = "") -> DravidaError:
     if not names:
         return DravidaError(f"There is no column left for the {role}. If cells ran together, pass `separator=`.")
     listing = ", ".join(names[:30]) + (", …" if len(names) > 30 else "")
-    return DravidaError(f"Cannot tell which column holds the {role} ({listing:.1000}). Pass `{role}_column=`.")
+    return DravidaError(f"Cannot tell which column holds the {role} ({listing:.1000}). Pass `{role}_column=`{further}.")
 
 
 def texts_of(cells: Sequence[Any], column: str) -> Sequence[str]:
@@ -192,7 +198,8 @@ def label_column(columns: Columns, text: str, name: str | None = None) -> str:
     spellings = SENTIMENT_SPELLINGS.keys()
     likely = [column for column in likely if set(map(label_key, set(_values(others[column])))) <= spellings] or likely
     if len(likely) != 1:
-        raise _unclear("label", list(others))
+        flags = [name for name in others if None not in map(truth_of, set(_values(others[name])))]
+        raise _unclear("label", list(others), ", or `label_columns=` for a column for each label" * (len(flags) > 1))
     return likely[0]
 
 

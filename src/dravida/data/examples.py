@@ -6,13 +6,14 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import msgspec
 import numpy as np
 
 from dravida.data.names import label_spellings
 from dravida.errors import DravidaError, unknown
+from dravida.options import check_metric
 from dravida.text.normalization import normalize
 
 if TYPE_CHECKING:
@@ -21,6 +22,12 @@ if TYPE_CHECKING:
 SPLITS = ("train", "validation", "test")
 LOCAL_FILE = "a local file"
 IN_MEMORY = "a table in memory"
+
+LabelSet: TypeAlias = tuple[str, ...]  # a multi-label text's labels, sorted; a list is a sentence's tags
+
+
+def label_set(labels: Iterable[str]) -> LabelSet:
+    return tuple(sorted(set(labels)))
 
 
 def comparable(text: str) -> str:
@@ -34,7 +41,7 @@ def text_fingerprint(text: str) -> int:
 
 
 class Example(msgspec.Struct, gc=False):
-    """A text and its label, or a sentence's words and their tags."""
+    """A text and its label or `LabelSet`, or a sentence's words and their tags."""
 
     input: Any
     label: Any
@@ -48,6 +55,15 @@ class Example(msgspec.Struct, gc=False):
     @property
     def labels(self) -> list[str]:
         return [self.label] if isinstance(self.label, str) else self.label
+
+    @property
+    def multi_label(self) -> bool:
+        return isinstance(self.label, tuple)
+
+    @property
+    def shown_label(self) -> str | list[str]:
+        """As a table holds it."""
+        return list(self.label) if self.multi_label else self.label
 
     def fingerprint(self) -> int:
         return text_fingerprint(self.text)
@@ -68,13 +84,23 @@ def labels_of(examples: Iterable[Example]) -> list[str]:
     return list(chain.from_iterable([label] if isinstance(label, str) else label for label in labels))
 
 
+def indicators(sets: Sequence[Iterable[str]], labels: Sequence[str]) -> np.ndarray:
+    """A row for each set and a column for each of `labels`: whether it has that label."""
+    numbers, matrix = {label: at for at, label in enumerate(labels)}, np.zeros((len(sets), len(labels)), bool)
+    for row, own in enumerate(sets):
+        matrix[row, [numbers[label] for label in own if label in numbers]] = True
+    return matrix
+
+
 def fingerprints_of(examples: Iterable[Example]) -> np.ndarray:
     return np.array([example.fingerprint() for example in examples], np.int64)
 
 
-def each(convert: Callable[[str], str], value: str | list[str]) -> str | list[str]:
-    """`convert` applied to a text or label, or to each of a sentence's words or tags."""
-    return convert(value) if isinstance(value, str) else list(map(convert, value))
+def each(convert: Callable[[str], str], value: str | list[str] | LabelSet) -> str | list[str] | LabelSet:
+    """`convert` applied to a text or label, to each label of a set, or to each of a sentence's words or tags."""
+    if isinstance(value, str):
+        return convert(value)
+    return (label_set if isinstance(value, tuple) else list)(map(convert, value))
 
 
 @dataclass(frozen=True)
@@ -120,7 +146,7 @@ class Dataset:
         if split not in self.splits:
             raise unknown("split", split, self.splits)
         names = ["id", "words", "tags"] if self.task == "tag" else ["id", "text", "label"]
-        return pandas.DataFrame([(row.id, row.input, row.label) for row in self.splits[split]], columns=names)
+        return pandas.DataFrame([(row.id, row.input, row.shown_label) for row in self.splits[split]], columns=names)
 
     @property
     def train(self) -> list[Example]:
@@ -137,10 +163,19 @@ class Dataset:
     def labels(self) -> list[str]:
         return sorted(set(labels_of(self.train)))
 
+    @property
+    def multi_label(self) -> bool:
+        """Whether a text has any number of labels, and not exactly one."""
+        return any(row.multi_label for rows in self.splits.values() for row in rows[:1])
+
     def held_out_fingerprints(self) -> frozenset[int]:
         return self.withheld.union(
             row.fingerprint() for name in self.splits if name != "train" for row in self.splits[name]
         )
+
+    def with_metric(self, metric: str | None) -> Dataset:
+        check_metric(metric, self.multi_label)
+        return replace(self, metric=metric or self.metric)
 
     def with_splits(self, **splits: list[Example]) -> Dataset:
         return replace(self, splits=splits)

@@ -12,7 +12,7 @@ from dravida.data.examples import IN_MEMORY, LOCAL_FILE, SPLITS, Dataset, Source
 from dravida.data.files.layout import ReadOptions
 from dravida.data.files.tables import Table, naming_file, read_table
 from dravida.data.frames import Frame, from_frame
-from dravida.data.labelled import labelled_texts, listed, usable
+from dravida.data.labelled import labelled_texts, listed, usable, with_settled_labels
 from dravida.data.names import named
 from dravida.data.tagged import Numbered, is_tagged_table, read_tagged, tagged_sentences
 from dravida.errors import DravidaError, first_line, unknown
@@ -22,7 +22,11 @@ SPLIT_ALIASES = {"dev": "validation", "valid": "validation", "val": "validation"
 _FEW_LABELS, _MOST_LABELS = 100, 1_000
 
 
-def _assemble(task: str, rows: Mapping[str, Numbered], source: Source) -> Dataset:
+def _assemble(task: str, rows: Mapping[str, Numbered], source: Source, options: ReadOptions) -> Dataset:
+    if task == "classify":
+        rows = with_settled_labels(rows, options)
+    elif options.several_labels:
+        raise DravidaError("A word has one tag. `multi_label=True` and `label_columns=` are for classifiers.")
     splits, notes = {}, []
     for split, numbered in rows.items():
         with naming_file(Path(split)):
@@ -80,7 +84,7 @@ def from_tables(task: str, splits: Mapping[str, Sequence[Path | Frame]], options
                 numbered = [(number, row.changed(id=f"{position}/{row.id}")) for number, row in numbered]
             rows[split] += numbered
     are_files = all(isinstance(source, Path) for sources in splits.values() for source in sources)
-    return _assemble(task, rows, Source(LOCAL_FILE if are_files else IN_MEMORY, header=header))
+    return _assemble(task, rows, Source(LOCAL_FILE if are_files else IN_MEMORY, header=header), options)
 
 
 def from_files(task: str, files: Mapping[str, Path], options: ReadOptions) -> Dataset:
@@ -133,11 +137,7 @@ def from_name(task: str, name: str, options: ReadOptions, labels_file: Path | No
     tables = dataset_tables(name)
     source = corpus.source if corpus else Source(Path(name).name if Path(name).exists() else name)
     if corpus:
-        options = replace(
-            options,
-            text_column=options.text_column or corpus.text_column,
-            label_column=options.label_column or corpus.label_column,
-        )
+        options = options.with_columns(corpus.text_column, corpus.label_column)
         if corpus.model_labelled not in (None, options.label_column) or labels_file:
             source = replace(source, caveat="")
     source = replace(
@@ -153,7 +153,7 @@ def from_name(task: str, name: str, options: ReadOptions, labels_file: Path | No
             numbered = _converter(task)(tables[split], options) if _is_labelled(tables, split, options) else []
         if numbered:
             rows[split] = numbered
-    data = _assemble(task, rows, source)
+    data = _assemble(task, rows, source, options)
     return replace(data, metric=corpus.metric, folds_take_test=corpus.folds_take_test) if corpus else data
 
 
@@ -167,7 +167,8 @@ def from_file_or_name(name: str, options: ReadOptions) -> Dataset:
 def _is_labelled(tables: NamedTables, split: str, options: ReadOptions) -> bool:
     """Hub datasets often publish a test split whose labels are all withheld."""
     columns = tables.get(split, {})
-    labels = [options.label_column] if options.label_column in columns else named("label", columns)
+    asked = [name for name in options.label_columns or [options.label_column or ""] if name in columns]
+    labels = asked or named("label", columns)
     return bool(columns) and (split == "train" or not labels or any(cell is not None for cell in columns[labels[0]]))
 
 

@@ -4,17 +4,19 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from dravida.data.examples import Dataset, Example
+from dravida.data.examples import Dataset, Example, labels_of
 from dravida.errors import DravidaError
 
 SPLIT_SEED = 42
 VALIDATION_SHARE = 0.1
 
 
-def _stratum(example: Example) -> tuple[str, int]:
-    """A text's label; a sentence's commonest tag and length bucket."""
+def _stratum(example: Example, label_counts: Counter[str]) -> tuple[str, int]:
+    """A text's label, or the rarest of its several; a sentence's commonest tag and length bucket."""
     if isinstance(example.label, str):
         return example.label, 0
+    if example.multi_label:
+        return min(example.label, key=label_counts.__getitem__, default=""), 0
     return Counter(example.label).most_common(1)[0][0], min(len(example.label) // 10, 3)
 
 
@@ -25,9 +27,9 @@ def _strata(examples: Sequence[Example], seed: int) -> list[list[list[int]]]:
         copies[example.fingerprint()].append(index)
     groups = list(copies.values())
     random.Random(seed).shuffle(groups)
-    strata = defaultdict(list)
+    strata, label_counts = defaultdict(list), Counter(labels_of(examples))
     for group in groups:
-        strata[_stratum(examples[group[0]])].append(group)
+        strata[_stratum(examples[group[0]], label_counts)].append(group)
     return list(strata.values())
 
 

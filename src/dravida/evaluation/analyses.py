@@ -54,7 +54,7 @@ def breakdowns(predictions: Predictions) -> dict[str, list[dict[str, Any]]]:
 
 def roc_curves(predictions: Predictions) -> list[dict[str, Any]]:
     """The commonest classes' curves, then the micro and macro averages over all classes."""
-    truth = predictions.gold[:, None] == np.arange(len(predictions.labels))
+    truth = predictions.truth
     scored = [column for column in np.argsort(-truth.sum(0)) if 0 < truth[:, column].sum() < len(truth)]
     if not scored:
         return []
@@ -71,7 +71,7 @@ def roc_curves(predictions: Predictions) -> list[dict[str, Any]]:
 
 def calibration(predictions: Predictions) -> dict[str, Any]:
     """How often the model is right in each tenth of confidence, and the expected gap between the two."""
-    confidence, right = predictions.probabilities.max(axis=1), predictions.gold == predictions.predicted
+    confidence, right = predictions.claims()
     tenths = (confidence * 10).astype(int).clip(max=9)
     bins = [
         (confidence[at].mean(), right[at].mean(), at.mean()) for at in (tenths == tenth for tenth in np.unique(tenths))
@@ -81,8 +81,8 @@ def calibration(predictions: Predictions) -> dict[str, Any]:
 
 def _wrong_rows(predictions: Predictions) -> np.ndarray:
     """The surest first."""
-    wrong = np.flatnonzero(predictions.gold != predictions.predicted)
-    return wrong[np.argsort(-predictions.probabilities[wrong].max(axis=1), kind="stable")]
+    wrong = np.flatnonzero(~predictions.is_right())
+    return wrong[np.argsort(-predictions.scores[wrong], kind="stable")]
 
 
 def mistakes(predictions: Predictions) -> dict[str, list[object]]:
@@ -95,10 +95,30 @@ def mistakes(predictions: Predictions) -> dict[str, list[object]]:
         positions = (wrong - np.searchsorted(predictions.owners, owners)).tolist()
         columns |= {"position": positions, "word": [row.input[at] for row, at in zip(examples, positions)]}
     return columns | {
-        "label": [predictions.classes[number] for number in predictions.gold[wrong]],
-        "predicted_label": [predictions.classes[number] for number in predictions.predicted[wrong]],
-        "score": predictions.probabilities[wrong].max(axis=1).tolist(),
+        "label": predictions.named(predictions.gold[wrong]),
+        "predicted_label": predictions.named(predictions.predicted[wrong]),
+        "score": predictions.scores[wrong].tolist(),
     }
+
+
+def mistakes_by_label(predictions: Predictions, examples_each: int = 3) -> list[dict[str, Any]]:
+    """For each label of a multi-label model, the lowest F1 first: its surest misses and false alarms."""
+    probabilities, found = predictions.aligned(predictions.classes), []
+    for at, (name, scores) in enumerate(per_class(predictions).items()):
+        order = np.argsort(probabilities[:, at], kind="stable")
+        gold, given = predictions.gold[order, at], predictions.predicted[order, at]
+        missed, extra = order[gold & ~given], order[given & ~gold][::-1]
+        confusions = [
+            {
+                "caption": caption,
+                "count": len(rows),
+                "examples": [(predictions.examples[row].text, "", "") for row in rows[:examples_each]],
+            }
+            for caption, rows in (("Missed", missed), ("Wrongly given", extra))
+            if len(rows)
+        ]
+        found.append(scores | {"name": name, "missed": len(missed), "extra": len(extra), "confusions": confusions})
+    return sorted(found, key=lambda one: one["f1"])
 
 
 def mistakes_by_class(predictions: Predictions, most: int = 3, examples_each: int = 2) -> list[dict[str, Any]]:

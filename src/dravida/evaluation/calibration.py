@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 from threadpoolctl import threadpool_limits
 
 from dravida.evaluation.metrics import headline_of_numbers
@@ -12,8 +12,18 @@ _STACKING_PENALTY = 300.0  # higher, because log probabilities range far wider t
 _PRIOR_POWERS = np.linspace(0, 1, 11)
 
 
+def _loss_and_residual(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+    """The summed log loss and its slope. `targets` has each row's class, or a truth for each of its labels."""
+    if targets.ndim == 2:
+        return float((np.logaddexp(0, logits) - logits * targets).sum()), expit(logits) - targets
+    logs, gold = log_softmax(logits, axis=1), (np.arange(len(targets)), targets)
+    residual = np.exp(logs)
+    residual[gold] -= 1
+    return float(-logs[gold].sum()), residual
+
+
 def log_loss(logits: np.ndarray, targets: np.ndarray) -> float:
-    return float(-log_softmax(logits, axis=1)[np.arange(len(targets)), targets].mean())
+    return _loss_and_residual(logits, targets)[0] / len(targets)
 
 
 def fit_calibration(scores: np.ndarray, targets: np.ndarray, mixes: bool = True) -> tuple[np.ndarray, np.ndarray]:
@@ -42,7 +52,6 @@ def _fit_mixing(
 ) -> tuple[np.ndarray, np.ndarray]:
     """`start` and `bounds` are for each member's scale, and `penalty` for the matrix's departure from those."""
     count, size = len(scores), scores.shape[1] // members
-    truth = np.eye(size)[targets]
     mixing_bounds, penalty = ((None, None), penalty) if penalty else ((0, 0), 0.0)
 
     def unpack(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -52,10 +61,9 @@ def _fit_mixing(
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         matrix, bias, mixing = unpack(values)
-        logs = log_softmax(scores @ matrix + bias, axis=1)
-        residual = np.exp(logs) - truth
+        loss, residual = _loss_and_residual(scores @ matrix + bias, targets)
         slope = scores.T @ residual
-        loss = -(logs * truth).sum() + (penalty * (mixing**2).sum() + bias @ bias) / 2
+        loss += (penalty * (mixing**2).sum() + bias @ bias) / 2
         by_scale = np.trace(slope.reshape(members, size, size), axis1=1, axis2=2)
         gradient = [by_scale, residual.sum(0) + bias, (slope + penalty * mixing).ravel()]
         return loss / count, np.concatenate(gradient) / count

@@ -17,6 +17,7 @@ from dravida.evaluation.metrics import SplitMetrics, headline
 from dravida.evaluation.predictions import Predictions
 from dravida.evaluation.statistics import LEVEL, Pair, holm, mcnemar
 from dravida.formatting import markdown_table, markdown_text, text_table
+from dravida.options import check_metric
 
 
 class Entrant(NamedTuple):
@@ -95,7 +96,7 @@ def _shared(runs: Sequence[Predictions], by_id: bool) -> list[Predictions]:
         for index, row in enumerate(run.examples):
             name = row.id if by_id else row.text
             copies[name] += 1
-            places[-1][name, copies[name], *map(key_of, row.labels)] = index
+            places[-1][name, copies[name], *(sorted if row.multi_label else list)(map(key_of, row.labels))] = index
     keys = [key for key in places[0] if all(key in place for place in places)]
     if len(keys) < max(1, min(len(run.examples) for run in runs) / 2) or len({run.task for run in runs}) > 1:
         raise DravidaError("These runs were scored on different examples or labels. Evaluate them on one file first.")
@@ -140,6 +141,7 @@ def compare_entrants(entrants: Sequence[Entrant], split: str, metric: str, by_mc
     # A corpus's ids match across its views, such as a poem's verse and its urai.
     dataset, *others = {entrant.metrics["dataset"] for entrant in entrants}
     runs = _shared([entrant.predictions for entrant in entrants], not others and not Source(dataset).is_users_own)
+    check_metric(metric, runs[0].examples[0].multi_label)
     if by_mcnemar and runs[0].task == "tag":
         raise DravidaError(
             "McNemar's test needs independent rows, and a sentence's words are not. Use the permutation test."

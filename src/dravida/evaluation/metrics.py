@@ -9,11 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from dravida.data.examples import Example
-from dravida.evaluation.predictions import Predictions
+from dravida.evaluation.predictions import MULTI_LABEL, Predictions, SetPredictions
 
 SplitMetrics: TypeAlias = dict[str, Any]  # a `SplitScores`, for code that picks its keys at run time
 
-METRICS = ("accuracy", "macro_f1", "weighted_f1")
 RESAMPLES = 2_000
 _RESAMPLE_CELLS = 4_000_000
 
@@ -22,8 +21,17 @@ def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     return numerator / np.maximum(denominator, 1e-12)
 
 
+def _set_counts(gold: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
+    """The same counts for sets of labels; then whether the whole set was right, its F1, and a 1 to count it by."""
+    right, sizes = gold & predicted, gold.sum(axis=1) + predicted.sum(axis=1)
+    f1 = np.where(sizes > 0, _ratio(2 * right.sum(axis=1), sizes), 1)  # rightly giving no label is right
+    return [right, predicted, gold, np.column_stack([(gold == predicted).all(axis=1), f1, np.ones(len(gold))])]
+
+
 def counts_by_example(gold: np.ndarray, predicted: np.ndarray, owners: np.ndarray, classes: int) -> sparse.csr_array:
     """For each example, how often each class was right, predicted and gold, side by side."""
+    if gold.ndim == 2:
+        return sparse.hstack(list(map(sparse.csr_array, _set_counts(gold, predicted))), format="csr")
     right = gold == predicted
     rows = np.concatenate([owners[right], owners, owners])
     columns = np.concatenate([gold[right], classes + predicted, 2 * classes + gold])
@@ -35,25 +43,32 @@ def scores_of_counts(counts: np.ndarray, whole: np.ndarray, task: str) -> dict[s
 
     Macro F1 is over the gold tags for a tagger and, as in scikit-learn, over gold or predicted labels otherwise.
     """
-    right, predicted, gold = np.split(counts, 3, axis=-1)
-    all_right, all_predicted, all_gold = np.split(whole, 3, axis=-1)
+    by_class = slice(-3 if task == MULTI_LABEL else None)
+    right, predicted, gold = np.split(counts[..., by_class], 3, axis=-1)
+    all_right, all_predicted, all_gold = np.split(whole[..., by_class], 3, axis=-1)
     # A rare class that a resample misses keeps its F1. Leaving it out would lift the interval off the score.
     f1 = np.where(
         predicted + gold > 0, _ratio(2 * right, predicted + gold), _ratio(2 * all_right, all_predicted + all_gold)
     )
     counted = all_gold > 0 if task == "tag" else all_gold + all_predicted > 0
-    return {
+    scores = {
         "accuracy": _ratio(right.sum(-1), gold.sum(-1)),
-        "macro_f1": (f1 * counted).sum(-1) / counted.sum(-1),
+        "macro_f1": _ratio((f1 * counted).sum(-1), counted.sum(-1)),
         "weighted_f1": _ratio((f1 * gold).sum(-1), gold.sum(-1)),
     }
+    if task == MULTI_LABEL:
+        scores["micro_f1"] = _ratio(2 * right.sum(-1), (predicted + gold).sum(-1))
+        scores["samples_f1"], scores["accuracy"] = counts[..., -2] / counts[..., -1], counts[..., -3] / counts[..., -1]
+    return scores
 
 
 def headline_of_numbers(gold: np.ndarray, predicted: np.ndarray, task: str) -> dict[str, float]:
-    classes = max(gold.max(), predicted.max()) + 1
-    counts = np.concatenate(
-        [np.bincount(rows, minlength=classes) for rows in (gold[gold == predicted], predicted, gold)]
-    )
+    """`gold` and `predicted` hold each row's class, or for multi-label rows a truth for each class."""
+    if gold.ndim == 2:
+        counts, task = np.concatenate([part.sum(axis=0) for part in _set_counts(gold, predicted)]), MULTI_LABEL
+    else:
+        classes, kinds = max(gold.max(), predicted.max()) + 1, (gold[gold == predicted], predicted, gold)
+        counts = np.concatenate([np.bincount(rows, minlength=classes) for rows in kinds])
     return {name: float(value) for name, value in scores_of_counts(counts, counts, task).items()}
 
 
@@ -94,13 +109,16 @@ def split_metrics(predictions: Predictions, train: list[Example] | None) -> Spli
     metrics["intervals"] = {
         name: np.quantile(values, [0.025, 0.975]).tolist() for name, values in bootstrap(predictions).items()
     }
-    metrics["majority_baseline"] = headline_of_numbers(gold, np.full_like(gold, np.bincount(gold).argmax()), "classify")
+    answers, counts = np.unique(gold, axis=0 if gold.ndim == 2 else None, return_counts=True)
+    metrics["majority_baseline"] = headline_of_numbers(gold, np.full_like(gold, answers[counts.argmax()]), "classify")
     if predictions.is_learnt is not None:
         new = np.flatnonzero(~predictions.is_learnt).tolist()
         unseen = predictions.subset(new) if new else None
         metrics["unseen_in_training"] = {"n": len(unseen.gold), **headline(unseen)} if unseen else {"n": 0}
     metrics["unknown_labels"] = predictions.classes[len(predictions.labels) :]
     metrics["per_class"] = per_class(predictions)
+    if isinstance(predictions, SetPredictions):
+        return metrics | ({"thresholds": dict(predictions.thresholds)} if predictions.thresholds else {})
     size = len(predictions.classes)
     metrics["confusion"] = (
         np.bincount(gold * size + predictions.predicted, minlength=size**2).reshape(size, -1).tolist()

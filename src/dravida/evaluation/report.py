@@ -7,7 +7,8 @@ import jinja2
 
 from dravida.evaluation import analyses
 from dravida.evaluation.metrics import SplitMetrics
-from dravida.evaluation.predictions import Predictions
+from dravida.evaluation.predictions import MULTI_LABEL, Predictions
+from dravida.formatting import metric_names
 
 _FEW_ROWS = 100
 
@@ -19,6 +20,7 @@ def templates() -> jinja2.Environment:
     )
     environment.filters["score"] = "{:.3f}".format
     environment.filters["count"] = "{:,}".format
+    environment.filters["metric_names"] = lambda metrics: metric_names(*metrics.values())
     return environment
 
 
@@ -47,6 +49,7 @@ def render_report(
     """For a notebook, it is one element whose styles reach nothing outside it."""
     split = main_split(predictions)
     shown = predictions[split]
+    is_multi_label = shown.task == MULTI_LABEL
     return (
         templates()
         .get_template("report.html")
@@ -58,9 +61,10 @@ def render_report(
             split=split.replace("_", "-"),
             detail=metrics[split],
             is_tagger=shown.task == "tag",
+            is_multi_label=is_multi_label,
             breakdowns=analyses.breakdowns(shown),
             curves=analyses.roc_curves(shown),
             calibration=analyses.calibration(shown),
-            classes=analyses.mistakes_by_class(shown),
+            classes=(analyses.mistakes_by_label if is_multi_label else analyses.mistakes_by_class)(shown),
         )
     )

@@ -7,6 +7,8 @@ class Headline(TypedDict):
     accuracy: float
     macro_f1: float
     weighted_f1: float
+    micro_f1: NotRequired[float]  # of taggers and multi-label models
+    samples_f1: NotRequired[float]  # of multi-label models, whose `accuracy` is of the whole set
 
 
 class ClassScores(TypedDict):
@@ -23,6 +25,8 @@ class Unseen(TypedDict, total=False):
     accuracy: float
     macro_f1: float
     weighted_f1: float
+    micro_f1: float
+    samples_f1: float
 
 
 class Spread(TypedDict):
@@ -35,6 +39,8 @@ class Repeats(TypedDict):
     accuracy: Spread
     macro_f1: Spread
     weighted_f1: Spread
+    micro_f1: NotRequired[Spread]
+    samples_f1: NotRequired[Spread]
     seeds: NotRequired[list[int]]
 
 
@@ -43,7 +49,6 @@ class TaggerScores(TypedDict, total=False):
     sentence_accuracy: float
     precision: float
     recall: float
-    micro_f1: float
     macro_f1_predicted_classes: float
     micro_macro_gap: float
     precision_recall_gap: float
@@ -63,6 +68,7 @@ class SplitScores(Headline, TaggerScores, total=False):
     unknown_labels: list[str]
     per_class: dict[str, ClassScores]
     confusion: list[list[int]]
+    thresholds: dict[str, float]
     seeds: Repeats
     folds: Repeats
     splits: Repeats

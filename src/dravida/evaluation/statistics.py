@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse, stats
 
 from dravida.data.names import label_key
-from dravida.evaluation.metrics import METRICS, RESAMPLES, counts_by_example, scores_of_counts
-from dravida.evaluation.predictions import Predictions
+from dravida.evaluation.metrics import RESAMPLES, counts_by_example, scores_of_counts
+from dravida.evaluation.predictions import MULTI_LABEL, Predictions
 
 LEVEL = 0.05
 PERMUTATIONS = 10_000
@@ -16,7 +16,7 @@ _CELLS_AT_ONCE = 4_000_000
 
 def spread(runs: list[dict[str, float]], **about: object) -> dict[str, Any]:
     """Each headline score's mean, sample standard deviation and values over several runs."""
-    columns = {name: [run[name] for run in runs] for name in METRICS}
+    columns = {name: [run[name] for run in runs] for name in runs[0]}
     return about | {
         name: {"mean": float(np.mean(values)), "sd": float(np.std(values, ddof=1)), "values": values}
         for name, values in columns.items()
@@ -31,7 +31,7 @@ def holm(p_values: list[float]) -> list[float]:
 
 
 def mcnemar(first: Predictions, second: Predictions) -> float:
-    right, other_right = first.gold == first.predicted, second.gold == second.predicted
+    right, other_right = first.is_right(), second.is_right()
     disagreements = int((right != other_right).sum())
     return stats.binomtest(int((right & ~other_right).sum()), disagreements).pvalue if disagreements else 1.0
 
@@ -50,19 +50,20 @@ class Pair:
 
     def __init__(self, first: Predictions, second: Predictions, metric: str) -> None:
         self._metric, self._task = metric, first.task
-        numbers: dict[str, int] = {}
-        own, other = (
-            np.array([numbers.setdefault(label_key(label), len(numbers)) for label in run.classes])
-            for run in (first, second)
+        keys = list(dict.fromkeys(map(label_key, first.classes + second.classes)))
+        gold, answers = (
+            first.renumbered(first.gold, keys),
+            [run.renumbered(run.predicted, keys) for run in (first, second)],
         )
-        gold, answers = own[first.gold], (own[first.predicted], other[second.predicted])
         if self._task == "tag":  # a sentence is a kind of its own
             kinds = np.arange(len(first.examples))
+        elif self._task == MULTI_LABEL:
+            kinds = np.unique(np.packbits(np.hstack([gold, *answers]), axis=1), axis=0, return_inverse=True)[1]
         else:
-            kinds = np.ravel_multi_index((gold, *answers), (len(numbers),) * 3)
+            kinds = np.ravel_multi_index((gold, *answers), (len(keys),) * 3)
         _, specimens, self._sizes = np.unique(kinds, return_index=True, return_counts=True)
         self._counts: list[sparse.csr_array] = [
-            counts_by_example(gold, answer, first.owners, len(numbers))[specimens] for answer in answers
+            counts_by_example(gold, answer, first.owners, len(keys))[specimens] for answer in answers
         ]
         self._totals = [self._sizes @ counts for counts in self._counts]
 

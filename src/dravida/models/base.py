@@ -20,6 +20,7 @@ from dravida.models.inputs import Sentences, Texts, checked_sentences, checked_t
 from dravida.models.learnt import write_learnt
 from dravida.models.locating import model_folder
 from dravida.models.sentences import NumberedSentences, batches_of, by_sentence
+from dravida.models.sets import named_sets, sigmoid
 from dravida.models.storable import Config, Storable
 from dravida.text import plain
 
@@ -149,8 +150,20 @@ class Classifier(Model):
         """A row for each text, and a column for each of `labels`."""
         return self.annotate(texts)[0]
 
-    def predict(self, texts: Texts) -> list[str]:
-        return self.best_labels(self.predict_proba(texts))
+    def predict(self, texts: Texts) -> list[str] | list[list[str]]:
+        """A label for each text; from a multi-label model, a list of labels, which may be empty."""
+        probabilities = self.predict_proba(texts)
+        return (
+            named_sets(self.chosen(probabilities), self.labels) if self.multi_label else self.best_labels(probabilities)
+        )
+
+    def chosen(self, probabilities: np.ndarray) -> np.ndarray:
+        """Of a multi-label model's probabilities, which reach their label's threshold."""
+        assert self.thresholds is not None
+        return probabilities >= np.array([self.thresholds[label] for label in self.labels])
+
+    def to_probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return sigmoid(logits) if self.multi_label else softmax(logits)
 
     def annotate(self, texts: Texts) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The probabilities, and any other columns that the model has for each text, such as its language."""
@@ -165,7 +178,7 @@ class Classifier(Model):
         return self.probabilities(texts), {}
 
     def explain(self, texts: Texts, label: str | None = None) -> list[Contributions]:
-        """For each text, each word with how far the log-odds of the predicted label (or `label`) fall without it."""
+        """For each text, each word with how far the log-odds of the likeliest label (or `label`) fall without it."""
         from dravida.text.words import word_spans
 
         if label is not None and label not in self.labels:

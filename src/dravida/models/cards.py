@@ -6,7 +6,7 @@ import re
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from dravida.data.examples import Source
-from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, score_rows
+from dravida.formatting import markdown_table, markdown_text, metric_names, score_rows
 from dravida.hub.credit import data_sentence, dataset_id
 from dravida.models.storable import Storable
 
@@ -19,6 +19,8 @@ _USAGE = {
 }
 _LIMITS = {
     "classify": "It gives every text one of its labels, even a text unlike any that it learnt from.",
+    "multi_label": "It gives a text any number of its labels, or none. Its thresholds suit the rows that it was "
+    "validated on, and were chosen on them, so those scores run a little high.",
     "tag": "It gives every word one of its tags, and is weakest on the tags that were rare in training.",
     "reform": "It follows one edition's conventions, and knows the vocabulary of one anthology best.",
 }
@@ -37,7 +39,7 @@ def _eval_results(model: Storable, source: Source) -> list[EvalResult]:
             metric_args={"interval_95": [round(end, 4) for end in scores["intervals"][metric]]},
         )
         for split, scores in model.metrics.items()
-        for metric, name in METRIC_NAMES.items()
+        for metric, name in metric_names(scores).items()
         if "intervals" in scores and scores.get("dataset", source.name) == source.name
     ]
 
@@ -79,13 +81,17 @@ def model_card(model: Storable, name: str | None = None) -> str:
         language=list(source.languages) if source and source.languages else None,
         library_name=model.library_name,
         pipeline_tag=_PIPELINE_TAGS[model.task],
-        tags=["dravida", model.family],
+        tags=["dravida", model.family, *["multi-label"] * model.multi_label],
         base_model=about.base_model,
         model_name=title,
         eval_results=(source and _eval_results(model, source)) or None,
     )
     sections = [f"# {markdown_text(title)}", markdown_text(about.description)]
-    if model.labels and model.task != "reform":
+    if model.thresholds:
+        rows = [[label, f"{threshold:g}"] for label, threshold in model.thresholds.items()]
+        sections.append("Multi-label: a text gets every label whose probability reaches that label's threshold.")
+        sections.append(markdown_table([["label", "threshold"], *rows]))
+    elif model.labels and model.task != "reform":
         sections.append(f"Labels: {markdown_text(', '.join(model.labels))}.")
     is_for_poems = model.task == "classify" and source and source.name == "kuruntokai"
     call = _USAGE["poem" if is_for_poems else model.task]
@@ -98,6 +104,7 @@ def model_card(model: Storable, name: str | None = None) -> str:
         sections += ["## Training", f"{learnt} {data_sentence(source)}"]
     if about.command:
         sections.append(_fenced("sh", about.command))
-    limits = [_LIMITS[model.task], "Expect lower scores on text from another source.", *about.notes]
+    kind = "multi_label" if model.multi_label else model.task
+    limits = [_LIMITS[kind], "Expect lower scores on text from another source.", *about.notes]
     sections += ["## Limits", "\n".join(f"- {markdown_text(limit)}" for limit in limits)]
     return str(ModelCard(f"---\n{header.to_yaml()}\n---\n\n" + "\n\n".join(filter(None, sections)) + "\n"))

@@ -26,6 +26,7 @@ from dravida.models.torch_model import HALF_FROM_WIDTH, TorchModel, has_fast_bf1
 
 AutoClass: TypeAlias = type[transformers.AutoModel]
 STANDARD_HEAD = "linear"
+_MULTI_LABEL = "multi_label_classification"
 # Older releases left paths under these two names. transformers reads the folder's own files in their place.
 _LEFTOVERS = ("tokenizer_file", "special_tokens_map_file")
 _POINTER = re.compile(r"_files?$|^vocab$|^merges$|_implementation|transformers_weights")
@@ -39,6 +40,7 @@ _OUR_KEYS = (
     "provenance",
     "head",
     "cuts_long_texts",
+    "thresholds",
 )
 
 
@@ -180,6 +182,8 @@ class EncoderModel(TorchModel):
         head = self.network.head
         if head is not None:
             save_file(head.state_dict(), folder / "head.safetensors")
+        if self.multi_label:
+            self.network.transformer.config.problem_type = _MULTI_LABEL
         config = save_transformer(self.network.transformer, self.tokenizer, folder)
         return config | {"head": head.kind if head is not None else STANDARD_HEAD}
 
@@ -194,10 +198,13 @@ class EncoderModel(TorchModel):
             head = PoolingHead(kind, transformer.config.hidden_size, transformer.config.num_labels, dropout=0)
             head.load_state_dict(load_file(folder / "head.safetensors"))
         names = transformer.config.id2label
-        if len(names) < 2 or transformer.config.problem_type in ("regression", "multi_label_classification"):
-            raise DravidaError(f"{folder.name} does not choose one label among several, so it cannot be used here.")
+        if len(names) < 2 or transformer.config.problem_type == "regression":
+            raise DravidaError(f"{folder.name} does not choose among several labels, so it cannot be used here.")
         network = EncoderNetwork(transformer, head)
-        return cls([names[index] for index in range(len(names))], network, load_tokenizer(folder))
+        model = cls([names[index] for index in range(len(names))], network, load_tokenizer(folder))
+        if transformer.config.problem_type == _MULTI_LABEL and cls.task == "classify":
+            model.thresholds = dict.fromkeys(model.labels, 0.5)  # someone else's model has none of its own
+        return model
 
 
 class EncoderClassifier(EncoderModel, NetworkClassifier):

@@ -9,7 +9,7 @@ import numpy as np
 from dravida.data.names import label_key
 from dravida.errors import DravidaError
 from dravida.models.base import Classifier, Config, Model, Tagger, softmax
-from dravida.models.rules import DEFAULT_THRESHOLD, RULES, member_weights
+from dravida.models.rules import DEFAULT_THRESHOLD, RULES, check_multi_label_rule, member_weights
 from dravida.models.sentences import NumberedSentences
 
 Member = TypeVar("Member", bound=Model)
@@ -60,6 +60,16 @@ class Ensemble(Model, Generic[Member]):
         self.offsets = np.zeros(len(self.labels)) if offsets is None else np.array(offsets, float)
         self.stacking = None if stacking is None else np.array(stacking, float).reshape(-1, len(self.labels))
         self._columns = [columns_by_name(self.labels, member.labels) for member in members]
+        if any(member.multi_label for member in members):
+            self._take_thresholds()
+
+    def _take_thresholds(self) -> None:
+        """The members' own, mixed as their probabilities are, until validation chooses better ones."""
+        if not all(member.multi_label for member in self.members):
+            raise DravidaError("Multi-label and single-label models cannot be members of one ensemble.")
+        check_multi_label_rule(self.strategy if self.stacking is None else "stacked")
+        own = [np.array([[(member.thresholds or {})[label] for label in member.labels]]) for member in self.members]
+        self.thresholds = dict(zip(self.labels, (self.weights @ self.aligned(own)[:, 0]).round(4).tolist()))
 
     def aligned(self, probabilities: Sequence[np.ndarray]) -> np.ndarray:
         """The members' own probabilities as one array of (member, row, label)."""
@@ -70,7 +80,7 @@ class Ensemble(Model, Generic[Member]):
         if self.stacking is not None:
             return softmax(side_by_side(members) @ self.stacking + self.offsets)
         combined = RULES[self.strategy](members, self.weights, self.threshold) * np.exp(self.offsets)
-        return combined / combined.sum(axis=1, keepdims=True)
+        return combined if self.multi_label else combined / combined.sum(axis=1, keepdims=True)
 
     def parts(self) -> dict[str, Model]:
         return {f"member-{number}": member for number, member in enumerate(self.members, 1)}

@@ -15,8 +15,9 @@ from dravida.models.checksums import check_checksums, write_checksums
 from dravida.models.learnt import read_learnt
 from dravida.models.provenance import Provenance
 from dravida.models.storable import Config, Reformer, Storable
+from dravida.options import Share, plain
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parent.parent / "bundled"
 PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".joblib", ".ckpt")
 
@@ -46,16 +47,28 @@ FAMILIES = {
 }
 
 
+def format_of(model: Storable) -> int:
+    """The oldest that holds it. Format 3 adds thresholds, which an earlier release would pass over."""
+    return 3 if model.multi_label else 2
+
+
+def _thresholds(config: Config) -> dict[str, float]:
+    """People edit these by hand."""
+    thresholds = msgspec.convert(config["thresholds"], dict[str, Share])
+    return {label: thresholds[label] for label in config["labels"]}
+
+
 def write_model(model: Storable, folder: Path, card: bool = True, name: str | None = None) -> None:
     """`name` is what the card's example loads the model by."""
     others = set(folder.iterdir())
     config = model.write(folder) | ({"cuts_long_texts": True} if model.cuts_long_texts else {})
+    config |= {"thresholds": plain(model.thresholds)} if model.multi_label else {}
     write_checksums(folder, set(folder.iterdir()) - others - {folder / "config.json"})
     parts = {**model.parts(), **model.step_parts()}
     for part_name, part in parts.items():
         (folder / part_name).mkdir()
         write_model(part, folder / part_name, card=False)
-    identity = {"format_version": FORMAT_VERSION, "family": model.family, "task": model.task}
+    identity = {"format_version": format_of(model), "family": model.family, "task": model.task}
     contents = {"labels": model.labels, "text_steps": model.steps, "parts": list(parts)}
     write_json(
         folder / "config.json", config | identity | contents | {"provenance": msgspec.to_builtins(model.provenance)}
@@ -146,6 +159,8 @@ def read_model(folder: Path, download: Callable[[str], Path] = download_model) -
             )
         model.steps, model.splitter = config["text_steps"], cast(Reformer | None, splitter)
         model.cuts_long_texts = config.get("cuts_long_texts", _did_cut_long_texts(config))
+        if "thresholds" in config and "format_version" in config:
+            model.thresholds = _thresholds(config)
         model.provenance = msgspec.convert(config["provenance"], Provenance)
         model.learnt = read_learnt(folder)
     except (DravidaError, ImportError, MemoryError):

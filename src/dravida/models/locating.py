@@ -63,3 +63,8 @@ def encoder_under(name: str) -> str:
     config = config_of(name)
     config = config_of(name, "member-1") if config.get("family") == "ensemble" else config
     return str(config["base"]["model"]) if config.get("family") == "adapter" else name
+
+
+def is_multi_label(config: Config) -> bool:
+    """Of one of our models, or of someone else's encoder."""
+    return "thresholds" in config or config.get("problem_type") == "multi_label_classification"

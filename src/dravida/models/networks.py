@@ -96,7 +96,7 @@ class NetworkClassifier(NetworkModel, Classifier):
         windows = self.windows(list(distinct))
         if self.cuts_long_texts:  # its first window was a full one
             windows = [[first, *rest[1:]] for first, rest in zip(self.encode(list(distinct)), windows)]
-        return softmax(self.pooled_logits(windows))[[distinct[text] for text in texts]]
+        return self.to_probabilities(self.pooled_logits(windows))[[distinct[text] for text in texts]]
 
 
 class NetworkTagger(NetworkModel, Tagger):

@@ -64,6 +64,14 @@ RULES: dict[str, Rule] = {
 _PRIMARY_SHARE = {"weighted": 0.7, "dynamic": 0.8, "threshold": 0.7}
 
 
+def check_multi_label_rule(strategy: str) -> None:
+    """The other rules turn on each member's one best label."""
+    if strategy not in ("soft", "weighted", "fitted"):
+        raise DravidaError(
+            f'`strategy="{strategy}"` picks one label for a text. For multi-label models, use soft, weighted or fitted.'
+        )
+
+
 def member_weights(strategy: str, count: int, weights: Sequence[float] | None = None) -> np.ndarray:
     """The given weights scaled to sum to one, or the rule's own."""
     if strategy not in RULES:

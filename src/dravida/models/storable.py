@@ -22,6 +22,7 @@ class Storable(ABC):
     libraries: ClassVar[tuple[str, ...]] = ()  # what running it needs beyond the base install, as pip names them
     library_name = "dravida"  # for the card: the library that the Hub should offer to open it with
     cuts_long_texts = False  # the networks of format 1 did, and keep their answers
+    thresholds: dict[str, float] | None = None  # a multi-label model gives each label whose probability reaches its own
 
     def __init__(self, labels: Sequence[str]) -> None:
         self.labels = list(labels)
@@ -30,6 +31,11 @@ class Storable(ABC):
         self.provenance = Provenance()
         self.metrics: Metrics = {}
         self.learnt: np.ndarray | None = None  # fingerprints of its training texts, where they are known
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether it gives a text any number of labels, each with a probability of its own."""
+        return self.thresholds is not None
 
     @abstractmethod
     def write(self, folder: Path) -> Config:

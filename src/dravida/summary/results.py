@@ -12,11 +12,12 @@ from dravida.files import whole_file
 from dravida.formatting import text_table
 from dravida.summary.dates import Period
 
+NO_LABELS = "(none)"  # what a multi-label row with an empty list counts under
 _Z = 1.959964
 _PAGE_MARK = b'<meta name="generator" content="dravida summarize">'
 _PRINTED_GROUPS, _GROUP_CHARACTERS = 40, 40
 _COLOURS = {"positive": "#0f8b7d", "negative": "#d1491f", "neutral": "#8b949e", "offensive": "#d1491f"}
-_COLOURS["not_offensive"] = _COLOURS["neutral"]
+_COLOURS["not_offensive"] = _COLOURS[NO_LABELS] = _COLOURS["neutral"]
 _PALETTE = ("#5b5bd6", "#c2860a", "#d6409f", "#0b8ad0", "#6a9a1f", "#9a5cd0", "#a0674b", "#12a5a5", "#6b7280")
 
 
@@ -53,6 +54,7 @@ class Summary:
     groups: list[Group] = field(default_factory=list)  # the largest first, or periods in order
     words: dict[str, list[tuple[str, float]]] = field(default_factory=dict)
     examples: dict[str, list[str]] = field(default_factory=dict)
+    multi_label: bool = False  # a row then counts under each of its labels
 
     @property
     def labels(self) -> list[str]:
@@ -82,6 +84,8 @@ class Summary:
             ]
             rows.append([group.name[:_GROUP_CHARACTERS], f"{group.rows:,}", *cells])
         notes = ["In brackets, 95% intervals. They allow for chance, not for the model's mistakes."]
+        if self.multi_label:
+            notes.append("A row can have several labels, so the shares may add up to more than 100%.")
         if len(self.groups) > _PRINTED_GROUPS:
             notes.append(
                 f"The {'latest' if self.period else 'largest'} {_PRINTED_GROUPS} of {len(self.groups):,} are shown."

@@ -48,6 +48,8 @@ def cleaned_like_target(request: FitRequest, examples: list[Example]) -> list[Ex
 def auxiliary_examples(request: FitRequest, name: str, scripts: list[str]) -> list[Example]:
     """A corpus's training split, cleaned as the target is, and without any text that the target holds out."""
     examples = from_file_or_name(name, ReadOptions()).with_unified_labels(request.data.labels).train
+    if examples[0].multi_label:
+        raise DravidaError(f"The auxiliary corpus {name} is multi-label, and the target has one label a row.")
     if foreign := set(labels_of(examples)) - set(request.data.labels):
         raise DravidaError(
             f"The auxiliary corpus {name} has labels that the target lacks: {', '.join(sorted(foreign))}. "

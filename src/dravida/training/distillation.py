@@ -78,7 +78,8 @@ def lessons(request: FitRequest) -> Lessons:
     train, settings = request.data.train, request.settings
     if settings.unlabelled and not settings.teacher:
         raise DravidaError('`unlabelled=` needs a `teacher=` to label it. To self-train, pass `teacher="ngram"`.')
-    certain = np.eye(len(request.data.labels))[request.targets(train)]
+    targets = request.targets(train)
+    certain = targets.astype(float) if request.data.multi_label else np.eye(len(request.data.labels))[targets]
     found = Lessons(inputs_of(train), certain, np.ones(len(train)), np.arange(len(train)))
     found = _taught(request, found) if settings.teacher else found
     return _with_copies(request, found) if settings.respell else found

@@ -16,10 +16,11 @@ from typing import Any, Generic, TypeVar, cast
 import msgspec
 import numpy as np
 
-from dravida.data.examples import Dataset, Example, each, fingerprints_of, inputs_of, labels_of
+from dravida.data.examples import Dataset, Example, each, fingerprints_of, indicators, inputs_of, labels_of
 from dravida.errors import DravidaError, writing
 from dravida.evaluation.metrics import headline
 from dravida.evaluation.predictions import Predictions, Predictor, flat_probabilities
+from dravida.evaluation.thresholds import validated_thresholds
 from dravida.files import whole_folder
 from dravida.models.cleaning import cleaner
 from dravida.models.ensemble import Ensemble
@@ -55,7 +56,12 @@ class FitRequest(Generic[Settings]):
     also_learnt: list[Example] = field(default_factory=list)  # labelled rows from elsewhere, before cleaning
 
     def targets(self, examples: list[Example]) -> np.ndarray:
-        """Every label's number, end to end. A label that training never saw gets the number after the last."""
+        """Every label's number, end to end. A label that training never saw gets the number after the last.
+
+        For multi-label examples it is a row each, with a truth for each label.
+        """
+        if self.data.multi_label:
+            return indicators([example.label for example in examples], self.data.labels)
         numbers = {label: number for number, label in enumerate(self.data.labels)}
         return np.array([numbers.get(label, len(numbers)) for label in labels_of(examples)], np.int64)
 
@@ -130,6 +136,8 @@ class FitCache:
 
     def fit(self, recipe: Recipe, data: Dataset, seed: int) -> Fitted:
         if len(data.labels) < 2 and recipe.family != "corrections":
+            if data.multi_label:
+                raise DravidaError(f"The training rows have only the labels {data.labels}. A model needs at least two.")
             raise DravidaError(f"Every training example has the label {data.labels[0]!r}. A model needs at least two.")
         seed += recipe.seed_offset
         key = self.key(recipe, data, seed)
@@ -155,6 +163,8 @@ class FitCache:
             return self._search(recipe, data, seed)
         started = time.monotonic()
         fitted = self._fit_one(recipe, data, seed, self.folder_of(key) / "checkpoints")
+        if data.multi_label:
+            self._choose_thresholds(fitted.model, data)
         # Several processes must take the same path on a rerun, so for them the checkpoints serve instead.
         was_slow = time.monotonic() - started > _WORTH_KEEPING_SECONDS
         if self._is_lasting and was_slow and not recipe.members and process_count() == 1:
@@ -186,6 +196,13 @@ class FitCache:
             fitted.model.provenance.scripts = sorted(set(map(word_script, words)))
         return fitted
 
+    def _choose_thresholds(self, model: Predictor, data: Dataset) -> None:
+        """Having thresholds is what makes a model multi-label. Validation starts from any that its family gave it."""
+        start = model.thresholds
+        model.thresholds = start or dict.fromkeys(model.labels, 0.5)
+        if data.validation:
+            model.thresholds = validated_thresholds(self.predict(model, data.validation), data.metric, start)
+
     def _search(self, recipe: Recipe, data: Dataset, seed: int) -> Fitted:
         scored = []
         for values in itertools.product(*recipe.grid.values()):
@@ -201,7 +218,7 @@ class FitCache:
         return Fitted(best.model, best.recipe.changed(seed_offset=recipe.seed_offset))
 
     def predict(self, model: Predictor, examples: list[Example]) -> Predictions:
-        return Predictions(model.labels, examples, self._flat(model, inputs_of(examples)))
+        return Predictions.of(model, examples, self._flat(model, inputs_of(examples)))
 
     def predict_held_out(self, model: Predictor, data: Dataset) -> dict[str, Predictions]:
         learnt = learnt_by(model, data)

@@ -11,7 +11,7 @@ from dravida.errors import DravidaError
 from dravida.evaluation.results import Metrics
 from dravida.evaluation.scores import SplitScores
 from dravida.files import check_output_folder, read_json, write_json
-from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, with_deviation, with_interval
+from dravida.formatting import METRIC_NAMES, markdown_table, markdown_text, metric_names, with_deviation, with_interval
 from dravida.processes import is_main_process, say, warn
 from dravida.training.fit_cache import FitCache, digest
 from dravida.training.recipes import Recipe
@@ -43,7 +43,8 @@ def _row(recipe: Recipe, data: Dataset, metrics: Metrics | None) -> list[str]:
 
 
 def _markdown(runs: Sequence[tuple[Recipe, Dataset]], metrics: dict[str, Metrics]) -> str:
-    rows = [["recipe", *METRIC_NAMES.values(), "over seeds", "cross-validated", "paper"]]
+    captions = metric_names(*(scores for splits in metrics.values() for scores in splits.values()))
+    rows = [["recipe", *map(captions.__getitem__, METRIC_NAMES), "over seeds", "cross-validated", "paper"]]
     rows += [_row(recipe, data, metrics.get(recipe.name)) for recipe, data in runs]
     filled = [column for column in zip(*rows) if any(column[1:])]
     caveats = dict.fromkeys(markdown_text(data.source.caveat) for _, data in runs if data.source.caveat)

@@ -8,7 +8,7 @@ from typing import Annotated, cast
 from dravida.data.examples import Dataset
 from dravida.data.splitting import cross_validation, repeated_splits, resplit_pool, with_validation
 from dravida.errors import DravidaError, writing
-from dravida.evaluation.metrics import METRICS, headline
+from dravida.evaluation.metrics import headline
 from dravida.evaluation.predictions import Predictions, Predictor, pooled
 from dravida.evaluation.results import Results, Scored
 from dravida.evaluation.scores import SplitScores
@@ -16,16 +16,17 @@ from dravida.evaluation.statistics import spread
 from dravida.files import whole_folder
 from dravida.models.folder import write_model
 from dravida.models.learnt import write_learnt
-from dravida.options import Count, CountOrZero, Metric, Options, Seed, about
+from dravida.options import AnyMetric, Count, CountOrZero, Options, Seed, about
 from dravida.processes import is_main_process, progress, say, wait_for_everyone
 from dravida.training.families.corrections import as_corrections
 from dravida.training.fit_cache import FitCache
+from dravida.training.multi_label import check_label_kinds
 from dravida.training.overlap import inherited, is_mostly_learnt
 from dravida.training.recipes import Recipe
 
 
 class RunOptions(Options, kw_only=True, frozen=True):
-    metric: Annotated[Metric | None, about("selects the model; by default the corpus's, else macro_f1")] = None
+    metric: Annotated[AnyMetric | None, about("selects the model; by default the corpus's, else macro_f1")] = None
     seed: Seed = 42
     seeds: Annotated[Count, about("also train with the next seeds, for mean ± SD")] = 1
     folds: Annotated[CountOrZero, about("also cross-validate over the training and validation rows")] = 0
@@ -73,6 +74,8 @@ def _final(
     rest = {name: rows for name, rows in data.splits.items() if name not in ("train", "validation")}
     everything = data.with_splits(train=data.train + data.validation, **rest)
     model = fits.fit(first.recipe, everything, seed).model
+    if model.thresholds and first.model.thresholds:
+        model.thresholds = model.thresholds | first.model.thresholds
     validation = fits.predict(first.model, data.validation).knowing(first.model.learnt)
     return model, {"validation": validation} | fits.predict_held_out(model, everything)
 
@@ -107,7 +110,7 @@ def _add_repeats(results: Results, fits: FitCache, recipe: Recipe, data: Dataset
         # Their test sets overlap, so pooling them would give intervals that are too narrow.
         parts = _tests_of(fits, recipe, repeated_splits(data, count), options, "random split", count)
         summary = spread(list(map(headline, parts)))
-        means = {name: summary[name]["mean"] for name in METRICS}
+        means = {name: summary[name]["mean"] for name in summary}
         results.metrics["repeated_splits"] = {"n": len(parts[0].gold), **means, "splits": summary}
 
 
@@ -143,6 +146,7 @@ def run_of(
 
 def run_recipe(recipe: Recipe, data: Dataset, options: RunOptions, fits: FitCache, command: str = "") -> Run:
     """The model is that of the first seed on the dataset's own split; repeats only add to its scores."""
+    check_label_kinds(recipe, data)
     if recipe.family == "corrections":  # each of them is to be learnt, and nothing is chosen on validation
         if options.seeds > 1:
             raise DravidaError("`seeds=` would change nothing: corrections are learnt without chance.")

@@ -12,12 +12,19 @@ from dravida.training.settings import ClassWeights, Sampling
 
 RARE_BOOST = 4.0
 _FEWEST_REPEATS, _MOST_REPEATS = 3, 6
+_POWERS = {"none": 0.0, "sqrt": 0.5, "balanced": 1.0}
 
 
 def class_weights(targets: np.ndarray, label_count: int, kind: ClassWeights) -> np.ndarray:
-    """A weight for each class, averaging one over the examples."""
+    """A weight for each class, averaging one over the examples.
+
+    For multi-label `targets`, it is how much a row with that label counts against one without.
+    """
+    if targets.ndim == 2:
+        counts = targets.sum(axis=0).clip(min=1)
+        return ((len(targets) - counts).clip(min=1) / counts) ** _POWERS[kind]
     counts = np.bincount(targets, minlength=label_count)
-    weights = counts.clip(min=1) ** -{"none": 0.0, "sqrt": 0.5, "balanced": 1.0}[kind]
+    weights = counts.clip(min=1) ** -_POWERS[kind]
     return weights * counts.sum() / (weights @ counts)
 
 

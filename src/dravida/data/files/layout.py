@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import median_high
 from typing import Annotated, Any
@@ -32,6 +32,24 @@ class ReadOptions:
     header: Annotated[bool | None, about("the first row names the columns; --no_header says it is data")] = None
     encoding: Annotated[str | None, about("for text that is neither UTF-8 nor UTF-16")] = None
     sheet: Annotated[str | None, about("a workbook's sheet, or a JSON file's list of records")] = None
+    label_columns: Annotated[list[str] | None, about("for multi-label rows: a column of 0 and 1 for each label")] = None
+    multi_label: Annotated[bool | None, about("a text has any number of labels; --no_multi_label says it has one")] = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        if self.label_column and self.label_columns:
+            raise DravidaError("Give either `label_column=` or `label_columns=`, not both")
+
+    def with_columns(self, text_column: str | None, label_column: str | None) -> "ReadOptions":
+        """With these columns, unless the user has named others."""
+        label_column = None if self.label_columns else self.label_column or label_column
+        return replace(self, text_column=self.text_column or text_column, label_column=label_column)
+
+    @property
+    def several_labels(self) -> bool | None:
+        """Whether a text can have several labels, if the user has said."""
+        return True if self.multi_label is None and self.label_columns else self.multi_label
 
 
 def _filled(row: Sequence[Any]) -> list[str]:
@@ -45,7 +63,8 @@ def _is_title(cells: list[str], width: int) -> bool:
 
 def named_header(rows: Rows, options: ReadOptions) -> int | None:
     """The row that holds a column name we know and has only titles above it."""
-    asked = [name for name in (options.text_column, options.label_column) if name and not name.isdigit()]
+    given = [options.text_column, options.label_column, *(options.label_columns or [])]
+    asked = [name for name in given if name and not name.isdigit()]
     known = KNOWN_COLUMN_KEYS | set(map(column_key, asked))
     filled = [_filled(row) for row in rows]
     counts = Counter(chain.from_iterable(map(set, filled)))

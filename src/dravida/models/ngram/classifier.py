@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from dravida.errors import DravidaError
-from dravida.models.base import Classifier, Config, softmax
+from dravida.models.base import Classifier, Config
 from dravida.models.inputs import checked_texts
 from dravida.models.ngram import kernels
 from dravida.models.ngram.characters import Texts
@@ -48,7 +48,7 @@ class NgramClassifier(Classifier):
         return {name: value for name, value in super().__getstate__().items() if name != "_scorer"}
 
     def from_logits(self, logits: np.ndarray, scripts: np.ndarray) -> np.ndarray:
-        return softmax(logits)
+        return self.to_probabilities(logits)
 
     def probabilities(self, texts: Texts) -> np.ndarray:
         (logits,), scripts = self._scorer(texts)

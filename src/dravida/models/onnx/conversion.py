@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from copy import copy
 from typing import Any
 
 import torch
@@ -92,7 +93,7 @@ def _converted(model: Model) -> Model:
     exported = _from_encoder(model) if isinstance(model, EncoderModel) else _from_characters(model)
     exported.steps, exported.splitter = model.steps + exported.steps, model.splitter
     exported.provenance, exported.learnt = model.provenance.changed(), model.learnt
-    exported.cuts_long_texts = model.cuts_long_texts
+    exported.cuts_long_texts, exported.thresholds = model.cuts_long_texts, copy(model.thresholds)
     return exported
 
 

@@ -31,8 +31,11 @@ def needs_validation(settings: EnsembleSettings) -> bool:
 
 def _fitted_weights(members: np.ndarray, gold: np.ndarray) -> list[float]:
     """The mixture with the least log loss, which overfits a small validation set far less than a search on F1."""
-    known = np.flatnonzero(gold < members.shape[2])
-    likelihoods = members[:, known, gold[known]]
+    if gold.ndim == 2:
+        likelihoods = np.where(gold, members, 1 - members).reshape(len(members), -1)
+    else:
+        known = np.flatnonzero(gold < members.shape[2])
+        likelihoods = members[:, known, gold[known]]
     best = minimize(lambda logits: -np.log(softmax(logits) @ likelihoods + 1e-12).mean(), np.zeros(len(members)))
     return softmax(best.x).round(4).tolist()
 
@@ -82,7 +85,9 @@ def build(
     if not needs_validation(settings):
         return ensemble_of(members, **rule)
     own, gold, task = [part.probabilities for part in validation], validation[0].gold, members[0].task
-    aligned = ensemble_of(members).aligned(own)
+    aligned, multi_label = ensemble_of(members).aligned(own), members[0].multi_label
+    if multi_label:
+        gold = validation[0].truth
     if settings.strategy in FITTED_STRATEGIES and settings.weights:
         raise DravidaError(f"The strategy `{settings.strategy}` finds the weights itself. To give them, use `soft`.")
     if settings.strategy == "stacked":
@@ -91,7 +96,7 @@ def build(
         rule |= {"strategy": "soft", "weights": _fitted_weights(aligned, gold)}
     if settings.strategy == "cascade" and settings.threshold is None:
         rule["threshold"] = _cascade_threshold(aligned, gold, metric, task)
-    if settings.tune_offsets:
+    if settings.tune_offsets and not multi_label:  # its thresholds do that job
         logits = np.log(ensemble_of(members, **rule).combine(own) + 1e-12)
         rule["offsets"], _ = tune_decisions(logits, gold, settings.offsets_metric or metric, task)
     return ensemble_of(members, **rule)

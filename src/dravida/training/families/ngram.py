@@ -8,8 +8,10 @@ import numpy as np
 from dravida.data.splitting import fold_numbers
 from dravida.errors import DravidaError
 from dravida.evaluation.calibration import fit_calibration, log_loss, tune_decisions
+from dravida.evaluation.thresholds import best_thresholds
 from dravida.models.ngram.classifier import NgramClassifier
 from dravida.models.ngram.scoring import Weights
+from dravida.models.sets import sigmoid
 from dravida.processes import core_count
 from dravida.training.design import Design, negation_factors
 from dravida.training.distillation import lessons
@@ -27,7 +29,8 @@ def fit(request: FitRequest) -> Fitted:
     texts, aims, row_weights, origins = lessons(request)
     negation = negation_factors(labels) if request.settings.negation else np.ones(len(labels))
     design = Design(texts, negation).keep_commonest(request.settings.max_features)
-    row_weights *= aims @ class_weights(targets, len(labels), request.settings.class_weights)
+    if not request.data.multi_label:
+        row_weights *= aims @ class_weights(targets, len(labels), request.settings.class_weights)
     folds = np.array(fold_numbers(request.data.train, _FOLDS, request.seed))
     # A respelled copy is held out with its original. Unlabelled text, whose origin is -1, is in no fold.
     row_folds = np.append(folds, -1)[origins]
@@ -52,10 +55,13 @@ def fit(request: FitRequest) -> Fitted:
             break
         best = cost, mixing, bias, logits
     cost, mixing, bias, logits = best
-    offsets, scale = tune_decisions(logits, targets, request.data.metric, "classify")
+    metric, multi_label = request.data.metric, request.data.multi_label
+    offsets, scale = (0, 1) if multi_label else tune_decisions(logits, targets, metric, "classify")
 
     # Calibration is linear, so it folds into the weights and costs nothing at prediction.
     weights = design.fit(aims, cost * row_weights, np.arange(len(texts)), request.seed) @ mixing * scale
     bias = weights[-1] + (bias + offsets) * scale
     model = NgramClassifier(labels, Weights(design.buckets, design.idf, weights[:-1], bias, negation))
+    if multi_label:  # where validation has little to say of a label, these stand
+        model.thresholds = dict(zip(labels, best_thresholds(sigmoid(logits), targets, metric).tolist()))
     return Fitted(model, request.recipe.with_option("cost", cost))

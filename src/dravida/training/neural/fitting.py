@@ -12,6 +12,7 @@ from transformers import EvalPrediction
 from dravida.data.examples import Example, inputs_of
 from dravida.evaluation.metrics import headline_of_numbers
 from dravida.evaluation.predictions import Predictor
+from dravida.evaluation.thresholds import best_thresholds
 from dravida.models.networks import Item, collate, padded
 from dravida.models.torch_model import TorchModel
 from dravida.training.fit_cache import FitRequest, Fitted
@@ -24,7 +25,7 @@ from dravida.training.sampling import class_weights
 def labelled_items(request: FitRequest, model: TorchModel, examples: list[Example]) -> list[Item]:
     items, targets = model.encode(inputs_of(examples)) if examples else [], request.targets(examples)
     sizes = [len(item.get("word_starts", [0])) for item in items]
-    owners = np.repeat(np.arange(len(examples)), [len(example.labels) for example in examples])
+    owners = np.repeat(np.arange(len(examples)), 1 if targets.ndim == 2 else [len(row.labels) for row in examples])
     for item, end, size in zip(items, np.cumsum(sizes), sizes):
         item.update(labels=targets[end - size : end], example=owners[end - 1])
     for head in request.data.heads:
@@ -35,13 +36,19 @@ def labelled_items(request: FitRequest, model: TorchModel, examples: list[Exampl
     return items
 
 
-def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, object]:
+def _gold(items: Sequence[Item], label_count: int) -> torch.Tensor:
+    if items[0]["labels"].ndim == 2:  # a truth for each label
+        return torch.from_numpy(np.concatenate([item["labels"] for item in items]))
     gold = torch.from_numpy(padded([item["labels"] for item in items], IGNORED))
     gold = gold if "word_starts" in items[0] else gold[:, 0]
+    # A label that training never saw has no output; validation scores it as an error all the same.
+    return gold.where(gold < label_count, 0)
+
+
+def _batch(items: Sequence[Item], pad_id: int, label_count: int) -> dict[str, object]:
     batch = {
         "batch": {name: torch.from_numpy(array) for name, array in collate(items, pad_id).items()},
-        # A label that training never saw has no output; validation scores it as an error all the same.
-        "labels": gold.where(gold < label_count, 0),
+        "labels": _gold(items, label_count),
     }
     if any("allowed" in item for item in items):
         batch["allowed"] = torch.from_numpy(
@@ -76,7 +83,11 @@ def train_network(
 
     def score(outputs: EvalPrediction) -> dict[str, float]:
         gold = np.concatenate([item["labels"] for item in validation])
-        return headline_of_numbers(gold, outputs.predictions[outputs.label_ids != IGNORED], request.data.task)
+        if request.data.multi_label:  # at 0.5, a network that ranks well but is not yet sure would score nothing
+            answers = outputs.predictions >= best_thresholds(outputs.predictions, gold, request.data.metric)
+        else:
+            answers = outputs.predictions[outputs.label_ids != IGNORED]
+        return headline_of_numbers(gold, answers, request.data.task)
 
     best_share = run_trainer(
         Objective(network or model.network, torch.from_numpy(weights), request.settings.focal_gamma, smoothing),
@@ -90,7 +101,9 @@ def train_network(
         else None,
         head_learning_rate=getattr(request.settings, "head_learning_rate", None),
         data_collator=partial(_batch, pad_id=model.pad_id, label_count=label_count),
-        preprocess_logits_for_metrics=lambda logits, labels: logits.argmax(-1),
+        preprocess_logits_for_metrics=lambda logits, _: (
+            logits.sigmoid() if request.data.multi_label else logits.argmax(-1)
+        ),
         compute_metrics=score,
     )
     model.network.eval()

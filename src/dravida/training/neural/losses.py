@@ -21,6 +21,8 @@ class Objective(nn.Module):
 
     def forward(self, batch: dict[str, Tensor], labels: Tensor, allowed: Tensor | None = None) -> dict[str, Tensor]:
         """`allowed` marks, for each row, the labels that its corpus has."""
+        if labels.dtype == torch.bool:
+            return self._for_label_sets(self.network(**batch).float(), labels)
         scored = labels != IGNORED
         network: Any = self.network
         if getattr(network, "chain", None) is not None:
@@ -31,9 +33,16 @@ class Objective(nn.Module):
             logits = network(**batch).float()
             logits = logits if allowed is None else logits.masked_fill(~allowed, -1e4)
             losses = self._cross_entropy(logits, labels)
-        if self.focal_gamma:
-            losses = losses * (1 - torch.exp(-losses)).clamp(min=1e-8) ** self.focal_gamma
-        return {"loss": (losses * self.class_weights[labels[scored]]).mean(), "logits": logits}
+        return {"loss": (self._focused(losses) * self.class_weights[labels[scored]]).mean(), "logits": logits}
+
+    def _for_label_sets(self, logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
+        """Each label is a yes or no of its own."""
+        aims = truth * (1 - self.smoothing) + self.smoothing / 2
+        losses = self._focused(functional.binary_cross_entropy_with_logits(logits, aims, reduction="none"))
+        return {"loss": (losses * self.class_weights.where(truth, 1)).mean(), "logits": logits}
+
+    def _focused(self, losses: Tensor) -> Tensor:
+        return losses * (1 - torch.exp(-losses)).clamp(min=1e-8) ** self.focal_gamma if self.focal_gamma else losses
 
     def _cross_entropy(self, logits: Tensor, labels: Tensor) -> Tensor:
         scored = labels != IGNORED
