@@ -83,6 +83,7 @@ def test_the_other_networks_and_best(zoo, hub):
     runs = [
         dravida.train(TRAIN, model=serve_encoder(hub), lora=True, adapter=True, focal_gamma=2, **small),
         dravida.train(TRAIN, "tulu-bilstm-attention", hidden_size=8, label_smoothing_factor=0.1, **small),
+        dravida.train(TRAIN, "ngram-transfer"),
         dravida.train(TRAIN, "best", model=zoo["base"], hidden_size=8, refit=True, **small),
     ]
     for number, run in enumerate(runs):
@@ -90,7 +91,7 @@ def test_the_other_networks_and_best(zoo, hub):
         saved = dravida.load(str(number))
         assert saved.thresholds == run.model.thresholds == run.metrics["validation"]["thresholds"]
         np.testing.assert_allclose(saved.predict_proba(TEXTS), run.model.predict_proba(TEXTS), atol=1e-5)
-    assert runs[-1].model.predict(TEXTS) == ANSWERS
+    assert runs[-1].model.predict(TEXTS) == runs[-2].model.predict(TEXTS) == ANSWERS
 
 
 def test_scores_equal_scikit_learns(ngram):
@@ -196,7 +197,7 @@ def test_what_takes_one_label_is_refused_before_any_work(ngram, zoo, monkeypatch
         "`sampling=` is for rows with one": lambda: dravida.train(TRAIN, sampling="upsample"),
         "`class_weights=` is for rows with one": lambda: dravida.train(TRAIN, class_weights="sqrt"),
         "cascade.* picks one label": lambda: dravida.train(TRAIN, "cascade", model=zoo["base"]),
-        "stacked.* picks one label": lambda: dravida.ensemble(ngram, ngram, strategy="stacked", validation=TRAIN),
+        "voting.* picks one label": lambda: dravida.ensemble(ngram, ngram, strategy="voting", validation=TRAIN),
         "cannot be members of one": lambda: dravida.ensemble(
             ngram, dravida.load(single).__class__(list(TOPICS), dravida.load(ngram).weights)
         ),

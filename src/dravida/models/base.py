@@ -132,6 +132,9 @@ class Model(Storable):
         self.free_device()  # the process that unpickles it may have no GPU
         return {name: value for name, value in vars(self).items() if name != "_clean"}
 
+    def to_probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return sigmoid(logits) if self.multi_label else softmax(logits)
+
     def best_labels(self, probabilities: np.ndarray) -> list[str]:
         return np.array(self.labels, dtype=object)[probabilities.argmax(axis=1)].tolist()
 
@@ -161,9 +164,6 @@ class Classifier(Model):
         """Of a multi-label model's probabilities, which reach their label's threshold."""
         assert self.thresholds is not None
         return probabilities >= np.array([self.thresholds[label] for label in self.labels])
-
-    def to_probabilities(self, logits: np.ndarray) -> np.ndarray:
-        return sigmoid(logits) if self.multi_label else softmax(logits)
 
     def annotate(self, texts: Texts) -> tuple[np.ndarray, dict[str, list[str]]]:
         """The probabilities, and any other columns that the model has for each text, such as its language."""

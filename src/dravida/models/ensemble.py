@@ -8,7 +8,7 @@ import numpy as np
 
 from dravida.data.names import label_key
 from dravida.errors import DravidaError
-from dravida.models.base import Classifier, Config, Model, Tagger, softmax
+from dravida.models.base import Classifier, Config, Model, Tagger
 from dravida.models.rules import DEFAULT_THRESHOLD, RULES, check_multi_label_rule, member_weights
 from dravida.models.sentences import NumberedSentences
 
@@ -29,9 +29,9 @@ def columns_by_name(labels: Sequence[str], member: Sequence[str]) -> list[int]:
     return [list(member).index(label) if label in member else keys.index(key) for label, key in zip(labels, wanted)]
 
 
-def side_by_side(members: np.ndarray) -> np.ndarray:
+def side_by_side(members: np.ndarray, as_odds: bool = False) -> np.ndarray:
     """Each row's log probabilities, a member after another. The floor keeps one member's zero from being a veto."""
-    return np.log(np.hstack(list(members)) + 1e-4)
+    return np.log(np.hstack(list(members)) + 1e-4) - (side_by_side(1 - members) if as_odds else 0)
 
 
 class Ensemble(Model, Generic[Member]):
@@ -67,7 +67,7 @@ class Ensemble(Model, Generic[Member]):
         """The members' own, mixed as their probabilities are, until validation chooses better ones."""
         if not all(member.multi_label for member in self.members):
             raise DravidaError("Multi-label and single-label models cannot be members of one ensemble.")
-        check_multi_label_rule(self.strategy if self.stacking is None else "stacked")
+        check_multi_label_rule(self.strategy)
         own = [np.array([[(member.thresholds or {})[label] for label in member.labels]]) for member in self.members]
         self.thresholds = dict(zip(self.labels, (self.weights @ self.aligned(own)[:, 0]).round(4).tolist()))
 
@@ -78,7 +78,7 @@ class Ensemble(Model, Generic[Member]):
     def combine(self, probabilities: Sequence[np.ndarray]) -> np.ndarray:
         members = self.aligned(probabilities)
         if self.stacking is not None:
-            return softmax(side_by_side(members) @ self.stacking + self.offsets)
+            return self.to_probabilities(side_by_side(members, as_odds=self.multi_label) @ self.stacking + self.offsets)
         combined = RULES[self.strategy](members, self.weights, self.threshold) * np.exp(self.offsets)
         return combined if self.multi_label else combined / combined.sum(axis=1, keepdims=True)
 

@@ -66,9 +66,9 @@ _PRIMARY_SHARE = {"weighted": 0.7, "dynamic": 0.8, "threshold": 0.7}
 
 def check_multi_label_rule(strategy: str) -> None:
     """The other rules turn on each member's one best label."""
-    if strategy not in ("soft", "weighted", "fitted"):
+    if strategy not in ("soft", "weighted", "fitted", "stacked"):
         raise DravidaError(
-            f'`strategy="{strategy}"` picks one label for a text. For multi-label models, use soft, weighted or fitted.'
+            f'`strategy="{strategy}"` picks one label. For multi-label, use soft, weighted, fitted or stacked.'
         )
 
 

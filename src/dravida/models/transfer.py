@@ -7,7 +7,7 @@ from typing import Self, cast
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from dravida.models.base import Classifier, Config, Model, softmax
+from dravida.models.base import Classifier, Config, Model
 from dravida.models.ngram.classifier import probabilities_together
 
 # A source that is certain says little more than one that is nearly so.
@@ -29,7 +29,7 @@ class TransferClassifier(Classifier):
         self.sources, self.weights, self.bias = list(sources), np.ascontiguousarray(weights), bias
 
     def probabilities(self, texts: list[str]) -> np.ndarray:
-        return softmax(answers_of(self.sources, texts) @ self.weights + self.bias)
+        return self.to_probabilities(answers_of(self.sources, texts) @ self.weights + self.bias)
 
     def parts(self) -> dict[str, Model]:
         return {f"source-{number}": source for number, source in enumerate(self.sources, 1)}

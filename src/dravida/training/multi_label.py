@@ -7,7 +7,7 @@ from dravida.models.rules import check_multi_label_rule
 from dravida.training.recipes import Recipe, load_recipe, names_a_recipe
 from dravida.training.settings import NEURAL_FAMILIES
 
-_FAMILIES = ("ngram", *NEURAL_FAMILIES, "ensemble")
+_FAMILIES = ("ngram", "transfer", *NEURAL_FAMILIES, "ensemble")
 
 
 def _single_label_options(recipe: Recipe) -> list[str]:

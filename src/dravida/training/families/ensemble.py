@@ -42,10 +42,11 @@ def _fitted_weights(members: np.ndarray, gold: np.ndarray) -> list[float]:
 
 def _stacked(members: np.ndarray, gold: np.ndarray, metric: str, task: str) -> dict[str, Any]:
     """A calibrated logistic regression over the members, with offsets for the metric."""
-    known = gold < members.shape[2]
-    logs, gold = side_by_side(members)[known], gold[known]
+    multi_label = gold.ndim == 2
+    known = slice(None) if multi_label else gold < members.shape[2]
+    logs, gold = side_by_side(members, as_odds=multi_label)[known], gold[known]
     matrix, bias = fit_stacking(logs, gold, len(members))
-    offsets, scale = tune_decisions(logs @ matrix + bias, gold, metric, task)
+    offsets, scale = (0, 1) if multi_label else tune_decisions(logs @ matrix + bias, gold, metric, task)
     # The weights decide nothing here. They show how far the regression leans on each member.
     weights = [max(np.trace(block), 1e-6) for block in np.split(matrix, len(members))]
     return {"stacking": matrix * scale, "offsets": (bias + offsets) * scale, "weights": weights}
