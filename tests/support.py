@@ -153,13 +153,13 @@ class Zoo:
     def _multi_label_command(self, name):
         train = ["train", "classify", *self._topics("train", "validation", "test")]
         network = [*train, *FAST, "--eval_strategy", "no", "--num_train_epochs", 15]
-        fitted = ["--strategy", "fitted", *self._topics("validation", "test")]
+        stacked = ["--strategy", "stacked", *self._topics("validation", "test")]
         return {
             "multi-ngram": lambda: train,
             "multi-characters": lambda: [*network, "--recipe", "character-cnn", "--hidden_size", 16, "--respell", 0],
             "multi-encoder": lambda: [*network, "--model", self["base"]],
             "multi-onnx": lambda: ["export", self["multi-encoder"]],
-            "multi-ensemble": lambda: ["ensemble", self["multi-ngram"], self["multi-characters"], *fitted],
+            "multi-ensemble": lambda: ["ensemble", self["multi-ngram"], self["multi-characters"], *stacked],
         }[name]()
 
     def _command(self, name):
