@@ -13,7 +13,7 @@ _PARAMETER = re.compile(r'`([a-z][a-z0-9_]*)="?([^`"]*)"?`')
 _EXTRA_OF_MODULE = {
     module: extra
     for extra, modules in {
-        "classic": "lxml pandas pycrfsuite scipy seqeval sklearn skops threadpoolctl",
+        "classic": "lxml pandas pycrfsuite scipy seqeval sklearn skops",
         "train": "accelerate datasets evaluate gensim onnx onnxscript peft psutil torch transformers",
         "demo": "gradio",
     }.items()

@@ -112,8 +112,8 @@ class CrfTagger(Tagger):
             sources = [(np.concatenate([in_blocks(self._sums, sentences.words), self._edge]), sentences.places)]
         if self.identifier is not None:
             sources.append((self._languages, _language_numbers(self.identifier, sentences)))
-        results = np.empty((len(sentences.places), len(self.labels)))
-        for block, lengths in sentences.blocks(_BLOCK_WORDS):
+
+        def of_block(block: slice, lengths: np.ndarray) -> np.ndarray:
             owners, rows, counts = _by_position(lengths)
             spaced = rows + _MARGIN * (owners + 1)
             emissions = np.zeros((len(rows), len(self.labels)), np.float32)
@@ -122,8 +122,11 @@ class CrfTagger(Tagger):
                 stream[spaced] = places[block][rows]
                 for view, offset in enumerate(OFFSETS):
                     emissions += sums[stream[spaced + offset], view]
-            results[block][rows] = marginals(emissions, counts, self._transitions)
-        return results
+            results = np.empty(emissions.shape)
+            results[rows] = marginals(emissions, counts, self._transitions)
+            return results
+
+        return sentences.rows_by_block(of_block, _BLOCK_WORDS, len(self.labels))
 
     def parts(self) -> dict[str, Model]:
         return {} if self.identifier is None else {"identifier": self.identifier}

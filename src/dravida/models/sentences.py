@@ -1,11 +1,13 @@
 """Sentences as a tagger takes them, so that it can do its work on a word once, however often the word occurs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from itertools import accumulate, chain, count, pairwise
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
+
+from dravida.models.threads import in_threads
 
 Rows = TypeVar("Rows", np.ndarray, list)
 
@@ -26,13 +28,16 @@ class NumberedSentences(NamedTuple):
         words = list(map(self.words.__getitem__, self.places.tolist()))
         return [words[start:end] for start, end in pairwise([0, *self.lengths.cumsum().tolist()])]
 
-    def blocks(self, size: int) -> Iterator[tuple[slice, np.ndarray]]:
-        """Runs of whole sentences, of about `size` words: which of `places` they are, and their lengths."""
-        start = 0
-        for run in batches_of(self.lengths, size):
-            end = start + self.lengths[run].sum()
-            yield slice(start, end), self.lengths[run]
-            start = end
+    def rows_by_block(self, work: Callable[[slice, np.ndarray], np.ndarray], size: int, width: int) -> np.ndarray:
+        """A row for every word. `work` gets whole sentences of about `size` words: which of `places`, and lengths."""
+        results, bounds = np.empty((len(self.places), width)), np.append(0, self.lengths.cumsum())
+
+        def fill(batch: slice) -> None:
+            block = slice(bounds[batch.start], bounds[batch.stop])
+            results[block] = work(block, self.lengths[batch])
+
+        in_threads(fill, batches_of(self.lengths, size))
+        return results
 
 
 def batches_of(lengths: np.ndarray, size: int) -> list[slice]:

@@ -8,7 +8,9 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d]--[{EMOJI}\ufe0f]]"
 URL = r"(?:https?://|www\.)\S+"
 EMAIL = r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
 _KINDS = [
-    rf"{_LETTER}++(?![^ ])",  # most words, which need not wait for the rest to be tried
+    # Most words, which need not wait for the rest to be tried.
+    r"[a-zA-Z]++(?![^ ])",
+    rf"{_LETTER}++(?![^ ])",
     URL,
     EMAIL,
     r"\[(?:NOT|POS|NEG|NEUT)\]",  # the markers that cleaning steps leave

@@ -21,17 +21,31 @@ def weight_shapes(embedding_size: int, hidden_size: int, label_count: int) -> di
     return shapes
 
 
+def folded(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The same network with a quarter less work: its first layer reads the vectors, which are narrower than the states.
+
+    Each vector then ends in a 1, which brings in the input's bias. Training has dropout between the two, so cannot.
+    """
+    entry, size = weights["input"], weights["input"].shape[1]
+    merged = {
+        name: np.vstack([*(entry @ weights[name][:-1].reshape(-1, size, size)), weights[name][-1]])
+        for name in ("window0", "whole0")
+    }
+    return {**weights, **merged}
+
+
 def word_scores(
     library: ModuleType,
     weights: Mapping[str, Array],
     vectors: Array,
     lengths: np.ndarray,
     sentence_sums: Callable[[Array], Array],
-    dropout: Callable[[Array], Array] = lambda rows: rows,
+    dropout: Callable[[Array], Array] | None = None,
 ) -> Array:
     """A score for each word and label. `vectors` has a row a word, for sentences of `lengths` laid end to end.
 
-    In each layer a word sees its two neighbours and the mean of its sentence, which tells it the language.
+    In each layer a word sees its two neighbours and the mean of its sentence, which tells it the language. Without
+    `dropout`, the weights and vectors are as `folded` says.
     """
 
     def through(name: str, rows: Array) -> Array:
@@ -45,11 +59,12 @@ def word_scores(
     ends = lengths.cumsum()
     windows[ends - lengths, 0] = windows[ends - 1, 2] = len(owners)
     sizes = library.asarray(lengths.astype(np.float32)[:, None])
-    states = through("input", vectors)
+    states = through("input", vectors) if dropout else vectors @ weights["input"]
+    zeros = library.zeros_like(states)
     for layer in range(LAYERS):
-        seen = dropout(states)
+        seen = dropout(states) if dropout else states if layer else vectors
         window = library.concatenate([seen, library.zeros_like(seen[:1])])[windows].reshape(len(owners), -1)
         change = through(f"window{layer}", window)
         change += through(f"whole{layer}", sentence_sums(seen) / sizes)[owners]
-        states = states + change.clip(min=0)
-    return through("output", dropout(states))
+        states = states + library.maximum(change, zeros)
+    return through("output", dropout(states) if dropout else states)

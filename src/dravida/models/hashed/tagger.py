@@ -1,6 +1,7 @@
 """The tagger of the `hashed` family."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -9,14 +10,14 @@ from safetensors.numpy import load_file, save_file
 
 from dravida.models.base import Config, Tagger, softmax
 from dravida.models.hashed.features import word_features
-from dravida.models.hashed.network import word_scores
+from dravida.models.hashed.network import folded, word_scores
 from dravida.models.ngram.compiling import interpreted_at_first
 from dravida.models.sentences import NumberedSentences
 from dravida.models.spelling.columns import word_mixes
 from dravida.models.spelling.features import KnownHashes, in_blocks, row_sums
 from dravida.text.scripts import MIXES, main_script
 
-_BLOCK_WORDS = 512  # their states stay in the processor's cache
+_BLOCK_WORDS = 1_024  # their states stay in the processor's cache
 _FILE = "hashed.safetensors"
 
 
@@ -35,7 +36,7 @@ class HashedTagger(Tagger):
         """
         super().__init__(labels)
         self.tensors, self.labels_by_script = dict(tensors), dict(labels_by_script or {})
-        self._known = KnownHashes(tensors["hashes"])
+        self._known, self._weights = KnownHashes(tensors["hashes"]), folded(tensors)
         self._embeddings = tensors["embeddings"] * tensors["scales"].astype(np.float32)[:, None]
         allowed = (self.labels_by_script.get(main_script(mix), labels) for mix in MIXES)
         self._bars = np.array([[0 if label in its else -np.inf for label in labels] for its in allowed], np.float32)
@@ -43,22 +44,21 @@ class HashedTagger(Tagger):
     def _vectors(self, words: list[str]) -> np.ndarray:
         features = word_features(words)
         sums = row_sums(self._embeddings, self._known.rows(features), features.bounds)
-        return sums / np.sqrt(np.diff(features.bounds), dtype=np.float32)[:, None]
-
-    def _scores(self, vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        rows, bounds = np.arange(len(vectors)), np.append(0, lengths.cumsum())
-        return word_scores(np, self.tensors, vectors, lengths, lambda states: row_sums(states, rows, bounds))
+        sums /= np.sqrt(np.diff(features.bounds), dtype=np.float32)[:, None]
+        return np.column_stack([sums, np.ones(len(sums), np.float32)])
 
     def probabilities(self, sentences: NumberedSentences) -> np.ndarray:
         words, places, _ = sentences
-        results = np.empty((len(places), len(self.labels)))
         mixes = word_mixes(words) if self.labels_by_script else None
+
+        def of_block(block: slice, lengths: np.ndarray) -> np.ndarray:
+            sums = partial(row_sums, rows=np.arange(lengths.sum()), bounds=np.append(0, lengths.cumsum()))
+            scores = word_scores(np, self._weights, vectors.take(places[block], 0), lengths, sums)
+            return softmax(scores if mixes is None else scores + self._bars[mixes[places[block]]])
+
         with interpreted_at_first(words):
             vectors = in_blocks(self._vectors, words)
-            for block, lengths in sentences.blocks(_BLOCK_WORDS):
-                scores = self._scores(vectors.take(places[block], 0), lengths)
-                results[block] = softmax(scores if mixes is None else scores + self._bars[mixes[places[block]]])
-        return results
+            return sentences.rows_by_block(of_block, _BLOCK_WORDS, len(self.labels))
 
     def write(self, folder: Path) -> Config:
         save_file(self.tensors, folder / _FILE)

@@ -202,7 +202,7 @@ def sound_keys(
     codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, sounding: Tables
 ) -> tuple[np.ndarray, np.ndarray]:
     """The words' keys end to end, each with a spare place on both sides, and where each begins."""
-    keys = np.zeros(MAX_SYMBOLS * (MAX_SYMBOLS * len(codes) + 2 * len(starts)), np.int32)
+    keys = np.empty(MAX_SYMBOLS * (MAX_SYMBOLS * len(codes) + 2 * len(starts)), np.int32)
     bounds = np.zeros(len(starts) + 1, np.int64)
     for word in range(len(starts)):
         end = sound_key(codes[starts[word] : ends[word]], keys[bounds[word] :], sounding[0], sounding[1], sounding[2])
