@@ -4,30 +4,16 @@ from collections import Counter
 from itertools import combinations, islice
 from typing import Any
 
-import numpy as np
-
 from dravida.data.examples import Dataset, Example, comparable, labels_of
-from dravida.text.scripts import scripts
+from dravida.text.scripts import MIXES, NO_LETTERS, script_mixes
 
-_TEXTS_AT_ONCE = 50_000
+_TEXTS_AT_ONCE = 5_000
 
 
 def _script_counts(texts: list[str]) -> Counter[str]:
-    """How many texts have each mix of scripts. Each distinct character is looked up once."""
-    codes = np.frombuffer("\n".join([*texts, ""]).encode("utf-32-le", "surrogatepass"), np.uint32)
-    flags, letters = np.zeros(0x110000, np.uint8), dict[str, str]()
-    flags[codes] = 1
-    for code in np.flatnonzero(flags).tolist():
-        flags[code] = 0
-        for name in scripts(chr(code)):
-            letters.setdefault(name, chr(code))
-            flags[code] = 1 << list(letters).index(name)
-    starts = np.cumsum([0, *(len(text) + 1 for text in texts)])[:-1]
-    counts = Counter[str]()
-    for mix, count in Counter(np.bitwise_or.reduceat(flags[codes], starts).tolist()).most_common():
-        sample = "".join(letter for bit, letter in enumerate(letters.values()) if mix >> bit & 1)
-        counts[" + ".join(scripts(sample)) or "no letters"] = count
-    return counts
+    """How many texts have each mix of scripts."""
+    mixes = Counter(script_mixes(texts).tolist()).most_common()
+    return Counter({" + ".join(MIXES[mix]) or NO_LETTERS: count for mix, count in mixes})
 
 
 def _split_facts(examples: list[Example], fingerprints: list[int]) -> dict[str, Any]:

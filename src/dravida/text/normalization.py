@@ -41,7 +41,7 @@ RULES: tuple[Rule, ...] = (
     Replace(f"[{_SPACE}]+", " "),
     Replace(r"\A | \Z", ""),
 )
-_SPECIAL = re.compile(f"[{_INVISIBLE}{ZWJ}{EMOJI}]")
+_ANY_INVISIBLE, _ANY_EMOJI = re.compile(f"[{_INVISIBLE}]"), re.compile(f"([{EMOJI}])")
 
 
 @cache
@@ -56,13 +56,11 @@ def _operations() -> list[Callable[[str], str]]:
 
 def normalize(text: str) -> str:
     """One spelling for text that looks the same, with emoji set apart. Case and vowel signs stay."""
-    # Most texts have no emoji and nothing invisible, and then only NFKC and the spaces matter: five times as quick.
     if text.isascii() and text.isprintable():
         return " ".join(text.split()) if "  " in text else text.strip()
-    if not _SPECIAL.search(text):
-        folded = unicodedata.normalize("NFKC", text)
-        if folded == text or not _SPECIAL.search(folded):
-            return " ".join(folded.split())
+    if ZWJ not in text:  # then the rules come to this, which is several times as quick
+        folded = unicodedata.normalize("NFKC", _ANY_INVISIBLE.sub("", text))
+        return " ".join(" ".join(_ANY_EMOJI.split(folded)).split())
     for operation in _operations():
         text = operation(text)
     return text
