@@ -54,6 +54,17 @@ def test_a_base_that_has_changed_is_refused(hub, zoo):
         dravida.load("out")
 
 
+def test_a_folder_named_as_the_base_is_never_read(hub, zoo):
+    base = serve_encoder(hub, zoo["base"])
+    Path(base).parent.mkdir()
+    expected = train(base, "--adapter").predict_proba(TEXTS)
+    Path(base).mkdir()
+    Path(base, "config.json").write_text("not a model")
+    np.testing.assert_allclose(dravida.load("out").predict_proba(TEXTS), expected)
+    tuned = dravida.train(recipe="labse", model="out", frozen=True, max_steps=1).model
+    assert tuned.provenance.base_model == base
+
+
 def test_a_local_base_is_refused_before_training(zoo, capsys):
     assert "Hub id" in refusal(capsys, "train", "classify", "--model", zoo["base"], "--lora", "--adapter")
 

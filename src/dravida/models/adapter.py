@@ -21,7 +21,7 @@ from dravida.models.encoder import (
     EncoderTagger,
     check_self_contained,
 )
-from dravida.models.locating import is_hub_id
+from dravida.models.locating import stored_base
 from dravida.models.pretrained import untrained
 
 
@@ -100,9 +100,7 @@ class AdapterModel(EncoderModel):
     @classmethod
     def read(cls, folder: Path, config: Config) -> Self:
         base = msgspec.convert(config["base"], Base)
-        if not is_hub_id(base.model):
-            raise DravidaError(f"{folder} names a base model that is not on the Hub: {base.model!r}.")
-        source = config["download"](base.model)
+        source = config["download"](stored_base(base.model, folder))
         check_self_contained(source)
         shape = config["labels"], config["head"], 0.0, base.max_length, base.layers
         model = untrained(cls.task, str(source), *shape)

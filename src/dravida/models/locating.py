@@ -21,9 +21,20 @@ def ready_names() -> list[str]:
     return sorted({*bundled_names(), *ALIASES})
 
 
+def has_hub_form(name: str) -> bool:
+    return re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) is not None
+
+
 def is_hub_id(name: str) -> bool:
-    """`runs/typo` looks like one too, but not where `runs` is a folder."""
-    return re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) is not None and not Path(name).parent.is_dir()
+    """Of a name that the user gave. `runs/typo` looks like one too, but not where `runs` is a folder."""
+    return has_hub_form(name) and not Path(name).parent.is_dir()
+
+
+def stored_base(base: str, adapter: str | Path) -> str:
+    """The Hub id that an adapter names. It means the same in any working folder, so it is never a path."""
+    if not has_hub_form(base):
+        raise DravidaError(f"{adapter} names a base model that is not on the Hub: {base!r}.")
+    return base
 
 
 def model_folder(
@@ -62,7 +73,13 @@ def encoder_under(name: str) -> str:
     """The Hub encoder under an adapter, or under an ensemble that has one first. Any other name is its own answer."""
     config = config_of(name)
     config = config_of(name, "member-1") if config.get("family") == "ensemble" else config
-    return str(config["base"]["model"]) if config.get("family") == "adapter" else name
+    return stored_base(str(config["base"]["model"]), name) if config.get("family") == "adapter" else name
+
+
+def encoder_source(name: str) -> str:
+    """Where transformers is to read `encoder_under(name)`. Given a Hub id, it would prefer a folder of that name."""
+    base = encoder_under(name)
+    return name if base == name else str(download_model(base))
 
 
 def is_multi_label(config: Config) -> bool:

@@ -5,7 +5,7 @@ import time
 import torch
 
 from dravida.data.examples import Dataset
-from dravida.models.locating import encoder_under
+from dravida.models.locating import encoder_source
 from dravida.models.pretrained import pretrained_config
 from dravida.models.torch_model import best_device, has_fast_bf16
 from dravida.training.families import characters, encoder
@@ -34,7 +34,7 @@ def _operations_a_second() -> float:
 
 def _encoder_operations(recipe: Recipe, settings: EncoderSettings, data: Dataset) -> float:
     try:
-        config = pretrained_config(encoder_under(str(recipe.model)), settings.layers)
+        config = pretrained_config(encoder_source(str(recipe.model)), settings.layers)
         weights = 12 * config.num_hidden_layers * config.hidden_size**2
     except AttributeError:
         return 0  # an unusual architecture, of which we can say nothing

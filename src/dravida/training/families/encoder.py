@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from dravida.errors import DravidaError
 from dravida.models.base import Model
 from dravida.models.encoder import STANDARD_HEAD, EncoderModel, EncoderNetwork
-from dravida.models.locating import encoder_under, is_hub_id
+from dravida.models.locating import encoder_source, encoder_under, has_hub_form
 from dravida.models.networks import Item
 from dravida.models.pretrained import base_model_name, untrained
 from dravida.training.auxiliary import auxiliary_examples
@@ -61,11 +61,11 @@ def _untrained(request: FitRequest[EncoderSettings]) -> EncoderModel:
             "`frozen=True` trains a head of its own: set `head=` to mean, deep or bilstm, and no `lora=`."
         )
     name, base = request.recipe.model, encoder_under(request.recipe.model)
-    if settings.adapter and not (name == base and is_hub_id(name)):
+    if settings.adapter and not (name == base and has_hub_form(name) and not Path(name).exists()):
         raise DravidaError("An adapter is saved without its encoder, so `model=` must be an encoder's Hub id.")
     shape = settings.head, settings.head_dropout, settings.max_length, settings.layers
-    model = untrained(request.data.task, base, labels, *shape)
-    model.provenance.base_model = base_model_name(base)
+    model = untrained(request.data.task, encoder_source(name), labels, *shape)
+    model.provenance.base_model = base_model_name(name) if name == base else base
     if name != base:
         adapted = next(part for part in Model.from_pretrained(name).walk() if isinstance(part, EncoderModel))
         weights = adapted.network.transformer.base_model.state_dict()
