@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import openpyxl
@@ -16,8 +17,9 @@ from loopback_hub import Repository
 from playwright.sync_api import expect, sync_playwright
 
 import dravida
-from dravida.app.catalog import Catalog
+from dravida.app.catalog import Catalog, Entry
 from dravida.app.page import launch
+from dravida.app.uploads import Labelled, Upload
 from dravida.data.corpora import corpus, kuruntokai
 
 MARKUP = "<img src=x onerror=alert(1)> ${1+1} {{value}}"
@@ -314,21 +316,69 @@ LOWEST_CONTRAST = """() => {
 }"""
 
 
-def test_a_slow_first_answer_does_not_replace_a_later_one(page, catalog, monkeypatch):
-    load, first, released = catalog.model, iter([True]), threading.Event()
+@pytest.fixture
+def hold_up(page, monkeypatch):
+    """Within it, the first call of a method waits. Once the block ends, that call's answer is given time to arrive."""
 
-    def held_up(*arguments):
-        if next(first, False):
-            released.wait(30)
-        return load(*arguments)
+    @contextmanager
+    def holding(owner, method, start):
+        original, entered, released = getattr(owner, method), threading.Event(), threading.Event()
 
-    monkeypatch.setattr(catalog, "model", held_up)
-    page.get_by_role("tab", name="Tagging").click()
-    expect(tick(page, "crf")).to_be_checked()
-    page.wait_for_timeout(500)
-    ask(page, "Sentence", "nenu movie chusanu", "Tag")
+        def held_up(*arguments):
+            if not entered.is_set():
+                entered.set()
+                released.wait(60)
+            return original(*arguments)
+
+        monkeypatch.setattr(owner, method, held_up)
+        start()
+        assert entered.wait(30)
+        yield
+        released.set()
+        page.wait_for_timeout(1500)
+
+    return holding
+
+
+def test_a_slow_first_answer_does_not_replace_a_later_one(page, catalog, hold_up):
     words = page.locator("#tagging-result .token b")
-    expect(words).to_have_text(["nenu", "movie", "chusanu"])
-    released.set()
-    page.wait_for_timeout(1500)
+    with hold_up(catalog, "model", page.get_by_role("tab", name="Tagging").click):
+        expect(tick(page, "crf")).to_be_checked()
+        ask(page, "Sentence", "nenu movie chusanu", "Tag")
+        expect(words).to_have_text(["nenu", "movie", "chusanu"])
     assert words.all_inner_texts() == ["nenu", "movie", "chusanu"]
+
+
+def test_slow_work_on_one_file_is_never_shown_for_the_next(page, tmp_path, hold_up):
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    first.write_text("text,reply\nsemma,nandri\nmokka,sari\n")
+    second.write_text("text,reply\nsemma,a\nmokka,b\nwaste,c\n")
+    label, status = page.get_by_role("button", name="Label the file").click, page.locator("#file-status")
+    upload(page, first)
+    with hold_up(Upload, "labelled_by", label):
+        upload(page, second)
+    assert "Labelled" not in status.inner_text()
+
+    with hold_up(Upload, "with_text_column", lambda: choose(page, "Text column", "reply")):
+        upload(page, first)
+    assert "first.csv" in page.locator("#file-reading").inner_text()
+
+    with hold_up(Upload, "with_text_column", lambda: choose(page, "Text column", "reply")):
+        label()
+        expect(status).to_contain_text("Labelled 2 of 2")
+    assert "Labelled 2 of 2" in status.inner_text()
+
+    with hold_up(Labelled, "write", page.get_by_role("radio", name=".xlsx").check):
+        upload(page, second)
+        label()
+        expect(status).to_contain_text("Labelled 3 of 3")
+    assert "second-labelled" in page.locator("#file-download").inner_text()
+
+
+def test_a_slow_card_does_not_replace_the_one_chosen_after_it(page, hold_up):
+    page.get_by_role("tab", name="Models").click()
+    expect(page.locator("#model-overview")).to_contain_text("offensive")
+    with hold_up(Entry, "metrics", lambda: choose(page, "For a model's full scores", "offensive")):
+        choose(page, "For a model's full scores", "pos")
+        page.wait_for_timeout(500)
+    expect(page.locator("#model-card")).to_contain_text('dravida.load("pos")')

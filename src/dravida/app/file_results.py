@@ -1,10 +1,13 @@
 """What the File tab shows of a labelled table: its summary, its download and its rows."""
 
+from collections.abc import Callable, Sequence
+
 import gradio as gr
 
+from dravida.app.file_request import FileRequest
 from dravida.app.file_settings import WORK_IT_OUT, Updates
 from dravida.app.uploads import Labelled
-from dravida.app.views import CONTROLS, PRIVATE, SESSION_SECONDS, answer_area, notice, view
+from dravida.app.views import CONTROLS, PRIVATE, SESSION_SECONDS, answer_area, notice, only_latest, view
 from dravida.errors import DravidaError
 from dravida.scratch import scratch_folder
 
@@ -42,7 +45,7 @@ class FileResults:
             with gr.Row():
                 self.back, self.onward = (gr.Button(name, min_width=100) for name in ("Previous page", "Next page"))
         self.done = gr.State(None, time_to_live=SESSION_SECONDS)
-        self.page = gr.State(1)
+        self.page, self.request = gr.State(1), gr.State(FileRequest())
         self._paging = [self.rows, self.page]
         self.outputs = [self.status, self.box, self.table, self.done, self.download, self.by, self.dates, self.summary]
         self.outputs += [self.labels, self.search, *self._paging]
@@ -51,6 +54,12 @@ class FileResults:
     def cleared(self, message: str | DravidaError = _WAITING) -> Updates:
         hidden = {box: gr.update(visible=False) for box in (self.box, self.table)}
         return hidden | {self.status: notice(message), self.done: None, self.summary: "", self.rows: ""}
+
+    def cleared_if_outdated(self, request: FileRequest) -> Updates:
+        if request.answered == request.question:
+            return {}
+        request.answered = None
+        return self.cleared()
 
     def filled(self, done: Labelled, name: str, kind: str) -> Updates:
         summary = done.summary()
@@ -92,17 +101,29 @@ class FileResults:
         except DravidaError as error:
             return {self.download: None, self.status: notice(error)}
 
+    def _on_these_results(
+        self, answer: Callable[..., Updates], inputs: Sequence[object], turn: gr.State
+    ) -> dict[str, object]:
+        """As `only_latest`. The answer is also dropped if the results have since been cleared or replaced."""
+
+        def guarded(request: FileRequest, *values: object) -> Updates:
+            answered = request.answered
+            updates = answer(*values)
+            return updates if request.answered is answered else gr.skip()
+
+        return only_latest(guarded, [self.request, *inputs], turn) | PRIVATE
+
     def _connect(self) -> None:
-        quiet, filters = {"show_progress": "hidden", **PRIVATE}, [self.done, self.labels, self.search]
-        gr.on([self.labels.input, self.search.change], self._turned, filters, self._paging, **quiet)
+        quiet, filters, paging = {"show_progress": "hidden"}, [self.done, self.labels, self.search], gr.State([])
+        filtering = self._on_these_results(self._turned, filters, paging)
+        gr.on([self.labels.input, self.search.change], **filtering, outputs=self._paging, **quiet)
         for button, step in ((self.back, -1), (self.onward, 1)):
 
             def turn(done: Labelled | None, labels: list[str], search: str, page: int, step: int = step) -> Updates:
                 return self._turned(done, labels, search, page + step)
 
-            button.click(turn, [*filters, self.page], self._paging, **quiet)
-        grouping = [self.done, self.by, self.dates]
-        gr.on([self.by.change, self.dates.input], self._grouped, grouping, [self.summary, self.dates], **quiet)
-        self.kind.input(
-            self._rewritten, [self.done, self.kind], self.outputs, show_progress_on=self.download, **PRIVATE
-        )
+            button.click(**self._on_these_results(turn, [*filters, self.page], paging), outputs=self._paging, **quiet)
+        grouping = self._on_these_results(self._grouped, [self.done, self.by, self.dates], gr.State([]))
+        gr.on([self.by.change, self.dates.input], **grouping, outputs=[self.summary, self.dates], **quiet)
+        rewriting = self._on_these_results(self._rewritten, [self.done, self.kind], gr.State([]))
+        self.kind.input(**rewriting, outputs=self.outputs, show_progress_on=self.download)

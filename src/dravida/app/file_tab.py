@@ -7,6 +7,7 @@ from pathlib import Path
 import gradio as gr
 
 from dravida.app.catalog import DEFAULT, Catalog
+from dravida.app.file_request import FileRequest
 from dravida.app.file_results import FORMATS, FileResults, served
 from dravida.app.file_settings import HEADERS, WORK_IT_OUT, FileSettings, Updates, read_options
 from dravida.app.uploads import MAX_UPLOAD_BYTES, Labelled, Upload
@@ -68,32 +69,44 @@ def build(catalog: Catalog) -> None:
             model = gr.Dropdown(names, value=next(iter(own), _FIRST_MODEL), label="Model", filterable=False)
             button = gr.Button("Label the file", variant="primary")
         results = FileResults()
-    # Gradio fails on a swept upload before any code of ours can say so; a path in a state it leaves alone.
-    path = gr.State(None)
 
-    def changed(file: str | None) -> Updates:
-        new = Path(file) if file else None
-        return {path: new} | settings.reset(new) | results.cleared()
+    def changed(request: FileRequest, file: str | None) -> Updates:
+        # Gradio fails on a swept upload before any code of ours can say so; a path in a state it leaves alone.
+        request.file = Path(file) if file else None
+        return settings.reset(request.file) | results.cleared_if_outdated(request)
 
-    def reread(file: Path, shown: tuple[ReadOptions, str | None] | None, column: str | None, *layout: str) -> Updates:
+    def reread(
+        request: FileRequest, shown: tuple[ReadOptions, str | None] | None, column: str | None, *layout: str
+    ) -> Updates:
         """A menu reports our own changes too, and has no event for a visitor's alone that a keyboard fires."""
-        options = read_options(*layout)
+        file, options, request.menus = request.file, read_options(*layout), (column, *layout)
         if shown is None or shown == (options, column):
             return gr.skip()
-        return settings.reread(file, options, column if options == shown[0] else None) | results.cleared()
+        read = settings.reread(file, options, column if options == shown[0] else None)
+        return read | results.cleared_if_outdated(request) if request.file == file else gr.skip()
 
-    def label(file: Path | None, name: str, kind: str, column: str, *layout: str) -> Updates:
+    def chosen(request: FileRequest, name: str) -> Updates:
+        request.model = name
+        return results.cleared_if_outdated(request) or gr.skip()
+
+    def label(request: FileRequest, name: str, kind: str, column: str, *layout: str) -> Updates:
+        request.model, request.menus = name, (column, *layout)
+        question = request.question
         try:
-            return results.filled(_labelled(catalog, file, read_options(*layout), column, name), name, kind)
+            updates = results.filled(_labelled(catalog, request.file, read_options(*layout), column, name), name, kind)
         except DravidaError as error:
-            return results.cleared(error)
+            updates = results.cleared(error)
+        if request.question != question:
+            return gr.skip()
+        request.answered = question
+        return updates
 
-    everything = {"outputs": [path, *settings.outputs, *results.outputs], "show_progress": "hidden", **PRIVATE}
-    upload.change(changed, upload, **everything)
+    everything = {"outputs": [*settings.outputs, *results.outputs], "show_progress": "hidden", **PRIVATE}
+    upload.change(changed, [results.request, upload], **everything)
     menus = [settings.column, *settings.layout]
-    gr.on([menu.change for menu in menus], reread, [path, settings.shown, *menus], **everything)
-    model.change(lambda: results.cleared(), None, **everything)
-    inputs = [path, model, results.kind, *menus]
+    gr.on([menu.change for menu in menus], reread, [results.request, settings.shown, *menus], **everything)
+    model.change(chosen, [results.request, model], **everything)
+    inputs = [results.request, model, results.kind, *menus]
     button.click(label, inputs, results.outputs, show_progress_on=results.status, **PRIVATE, **_LABELLING)
     reveal(results.status, button.click)
     _api(catalog)
