@@ -40,7 +40,9 @@ def catalog(zoo, tmp_path_factory):
     words = {"semma": "negative", "mokka": "positive", "eppo": "neutral"}
     contrary = {"text": [f"{word} {n}" for n in range(10) for word in words], "label": list(words.values()) * 10}
     dravida.train(contrary, output_dir=folder / "contrary")
-    return Catalog(map(str, [folder / "topics", folder / "contrary", folder / "broken", zoo["crf"]]))
+    return Catalog(
+        map(str, [folder / "topics", folder / "contrary", folder / "broken", zoo["crf"], zoo["multi-ngram"]])
+    )
 
 
 @pytest.fixture(scope="module")
@@ -167,6 +169,23 @@ def test_a_file_is_read_labelled_paged_and_downloaded(page, tmp_path):
     choose(page, "Separator", "none: a text a line")
     expect(page.locator("#file-reading")).to_contain_text("a text a line")
     expect(listing).to_be_hidden()
+
+
+def test_a_multi_label_model_labels_a_file_and_shows_its_scores(page, tmp_path):
+    expect(page.get_by_role("checkbox", name="multi-ngram")).to_have_count(0)
+    (tmp_path / "in.csv").write_text("text,n\nനടൻ పాట semma bro,1\nindha padam romba,2\n", "utf-8")
+    upload(page, tmp_path / "in.csv")
+    expect(page.locator("#file-reading")).to_contain_text("text from 'text'")
+    choose(page, re.compile("^Model$"), "multi-ngram")
+    page.get_by_role("button", name="Label the file").click()
+    expect(page.locator("#file-status")).to_contain_text("Labelled 2 of 2")
+    expect(page.locator("#file-rows td:nth-child(2)")).to_have_text(["acting, music", "(none)"])
+    page.get_by_role("checkbox", name="music").check()
+    expect(page.locator("#file-rows")).to_contain_text("1 matching row.")
+    page.get_by_role("tab", name="Models").click()
+    expect(page.locator("#model-overview")).to_contain_text("any number of labels")
+    choose(page, re.compile("full scores"), "multi-ngram")
+    expect(page.locator("#model-scores")).to_contain_text("Subset accuracy")
 
 
 def test_a_new_file_starts_afresh_and_an_expired_one_says_so(page, tmp_path):

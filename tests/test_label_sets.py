@@ -40,6 +40,7 @@ def flags(yes, no):
         " | ".join,
         lambda own: str(tuple(own)),
         lambda own: str(set(own)),
+        lambda own: f" {own}",
         lambda own: f"[{', '.join(own)}]",
     ],
 )
@@ -76,6 +77,7 @@ def test_a_column_for_each_label(yes, no):
 def test_columns_of_flags_are_not_guessed_at(capsys):
     flags(1, 0).to_csv("a.csv", index=False)
     assert "--label_columns" in refusal(capsys, "train", "classify", "--train_file", "a.csv")
+    assert "--label_columns" in refusal(capsys, "train", "classify", "--train_file", "a.csv", "--label_column", *NAMES)
     flags(1, -1).to_csv("b.csv", index=False)
     assert "Row 2 has '-1' in 'acting'" in refusal(capsys, "data", "check", "b.csv", "--label_columns", *NAMES)
     with pytest.raises(DravidaError, match="not both"):
@@ -89,7 +91,6 @@ def test_vectors_name_their_labels_by_position():
 
 
 def test_joined_labels_never_silently_become_a_class(caplog):
-    caplog.set_level("INFO", "dravida")
     cells = ["offensive,targeted", "offensive", "clean", "Targeted, offensive"]
     assert read(cells) == [["offensive", "targeted"], ["offensive"], ["clean"], ["offensive", "targeted"]]
     assert "Multi-label" in caplog.text

@@ -100,6 +100,8 @@ def parse_with_training_arguments(parser: ArgumentParser, argv: list[str]) -> di
         except ArgumentError:
             raise DravidaError(f"--{name} takes a value, so there is no --no_{name}.") from None
     arguments, strays = parser.parse_known_args(argv)
+    if strays and argv[max(0, argv.index(strays[0]) - 2)].replace("-", "_") == "__label_column":
+        raise DravidaError("--label_column takes one column. For a column for each label, pass --label_columns.")
     if strays:
         raise DravidaError(f"Unexpected argument {strays[0]!r}. Files go after --train_file, --test_file and so on.")
     return vars(arguments)

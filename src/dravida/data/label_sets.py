@@ -26,7 +26,7 @@ _BOTH_CHOICES = "Pass `multi_label=True` if a text can have several labels, or `
 
 
 def written_labels(cell: object) -> Written:
-    if isinstance(cell, str) and not cell.startswith(("[", "(", "{", "set(")):
+    if isinstance(cell, str) and not cell.lstrip().startswith(("[", "(", "{", "set(")):
         return cell
     if isinstance(cell, dict):
         raise DravidaError(f"A label cannot be a dictionary ({cell!s:.60}). Give a label, or a list of labels.")
@@ -63,7 +63,7 @@ def _parts(text: str, marks: str) -> tuple[str, ...]:
 
 def _bare(text: str) -> str:
     """Among lists, `[spam]` is one too."""
-    return text[1:-1] if text.startswith("[") and text.endswith("]") else text
+    return found[1] if (found := re.fullmatch(r"\s*\[(.*)\]\s*", text)) else text
 
 
 def _keys(labels: Iterable[str]) -> frozenset[str]:
@@ -143,11 +143,13 @@ def settled_labels(cells: Iterable[Written], multi_label: bool | None) -> Mappin
         )
         if is_multi_label:
             specimen = max((cell for cell in split if len(split[cell]) > 1), key=counts.__getitem__)
-            way_back = " If each cell is one class, pass `multi_label=False`." * (not lists)
-            say(f"Multi-label: a text can have several labels, such as {list(split[specimen])!s:.80}.{way_back}")
+            finding = f"Multi-label: a text can have several labels, such as {list(split[specimen])!s:.80}."
+            (say if lists else warn)(finding + " If each cell is one class, pass `multi_label=False`." * (not lists))
     if is_multi_label:
         # Where an empty list says "none", a blank says nothing.
         blank: str | LabelSet = "" if () in lists.values() else ()
+        if blank == () and (blanks := sum(count for text, count in texts.items() if not text.strip())):
+            say(f"A blank cell is a text that has none of the labels ({blanks:,} here).")
         return dict.fromkeys(counts, blank) | {None: ""} | {cell: label_set(items) for cell, items in split.items()}
     for items in (items for items in lists.values() if len(_keys(items)) > 1):
         raise DravidaError(f"A row has several labels ({list(items)!s:.60}), and a single-label model takes one.")
