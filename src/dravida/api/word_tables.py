@@ -19,6 +19,8 @@ from dravida.data.tagged import (
     tagged_sentences,
 )
 
+_TAGGED_ROWS = 10_000  # in a batch: as Python objects, their words and scores take far more room than the texts
+
 
 class WordLabelling(Labelling):
     """Each word is tagged within its sentence, and each row gets its own word's tag."""
@@ -49,13 +51,19 @@ class WordLabelling(Labelling):
             yield batch
 
 
+def _cut(table: Table) -> Iterator[Batch]:
+    for batch in table.batches:
+        for start in range(0, max([1, *map(len, batch.values())]), _TAGGED_ROWS):
+            yield {name: cells[start : start + _TAGGED_ROWS] for name, cells in batch.items()}
+
+
 def labelling_of(predictor: Predictor, table: Table, column: str | None, keep_rows: bool) -> Labelling:
     """With `keep_rows`, a table with sentence ids keeps its row a word; without, it gives a row a sentence."""
     words = named("word", table.columns) if predictor.tags and not table.is_live else []
     if column and words:
         words = [name for name in words if name == asked_column(dict.fromkeys(table.columns, ()), column)]
     if not words:
-        return Labelling(predictor, table, column)
+        return Labelling(predictor, replace(table, batches=_cut(table)) if predictor.tags else table, column)
     columns = table.whole()
     if not has_a_row_a_word(columns[words[0]]):
         return Labelling(predictor, replace(table, batches=table_of(columns).batches), column)

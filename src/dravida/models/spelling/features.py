@@ -9,6 +9,7 @@ import numpy as np
 
 from dravida.models.ngram.compiling import compiled
 from dravida.models.spelling import kernels
+from dravida.models.threads import in_threads
 from dravida.text.packed import Packed
 
 _BLOCK_WORDS = 4_096
@@ -105,4 +106,5 @@ def row_sums(table: np.ndarray, rows: np.ndarray, bounds: np.ndarray) -> np.ndar
 
 def in_blocks(work: Callable[[list[str]], np.ndarray], words: list[str]) -> np.ndarray:
     """A row a word, worked out for so few at a time that their features stay in the processor's cache."""
-    return np.concatenate([work(words[start : start + _BLOCK_WORDS]) for start in range(0, len(words), _BLOCK_WORDS)])
+    blocks = [words[start : start + _BLOCK_WORDS] for start in range(0, len(words), _BLOCK_WORDS)]
+    return np.concatenate(in_threads(work, blocks))
