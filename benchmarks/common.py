@@ -8,7 +8,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import pandas
+
+import dravida
 from dravida.data.corpora import CORPORA
+from dravida.data.corpora.corpus import corpus_file, files_of
 from dravida.data.examples import Dataset
 from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
@@ -17,6 +21,17 @@ from dravida.formatting import markdown_table
 
 def corpus(name: str) -> Dataset:
     return from_name(CORPORA[name].task, name, ReadOptions())
+
+
+def comments(count: int) -> pandas.DataFrame:
+    """Distinct real comments, drawn at random, each with its `video_id` and the ready model's sentiment as `label`."""
+    path = scratch_folder() / "comments.parquet"
+    if not path.exists():
+        files = list(map(corpus_file, files_of("youtube-tamil")))
+        table = pandas.read_parquet(files, columns=["text", "video_id"]).drop_duplicates("text")
+        table = table[table.text.str.strip().str.len().between(1, 2_000)].sample(200_000, random_state=0)
+        table.assign(label=dravida.load("sentiment").predict(table.text)).to_parquet(path, index=False)
+    return pandas.read_parquet(path).head(count)
 
 
 def seconds(work: Callable[[], Any]) -> float:

@@ -1,4 +1,5 @@
 import itertools
+import json
 from pathlib import Path
 
 import numpy as np
@@ -122,3 +123,14 @@ def test_vectors_come_from_a_fasttext_file():
         read_vectors(Path("words.vec")), ["movie", *(f"unknown{number}" for number in range(2000))], 0
     )
     assert rows[0].tolist() == [4, 5, 6] and rows[1:].std() == pytest.approx(0.6, abs=0.02)
+
+
+def test_a_file_is_tagged_in_order_across_batches(monkeypatch):
+    monkeypatch.setattr("dravida.api.word_tables._TAGGED_ROWS", 2)
+    texts = ["padam semma", "", "nenu movie chusanu", "<br>", "ok"]
+    Path("in.jsonl").write_text("".join(json.dumps({"id": at, "text": text}) + "\n" for at, text in enumerate(texts)))
+    dravida.label_files("pos", "in.jsonl", "out.jsonl", probabilities=True)
+    rows = list(map(json.loads, Path("out.jsonl").read_text().splitlines()))
+    assert [row["id"] for row in rows] == list(range(5))
+    assert [row["label"] or [] for row in rows] == dravida.load("pos").predict(texts)
+    assert rows[2]["score"] == [rows[2][f"prob_{tag}"][at] for at, tag in enumerate(rows[2]["label"])]
