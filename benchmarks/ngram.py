@@ -44,9 +44,7 @@ def api(data: Dataset, ours: Any, scikit: Any, fasttexts: dict[str, Any]) -> Non
     guesses = {"ngram": ours.predict(test), "scikit-learn": scikit.predict(test)}
     for name, model in fasttexts.items():
         contenders[name] = lambda model=model: model.predict(lines, k=-1)
-        guesses[name] = [
-            labels[0].removeprefix("__label__") for labels in model.predict(list(map(fasttext_peer.one_line, test)))[0]
-        ]
+        guesses[name] = fasttext_peer.predict(model, test)
     times = in_turns(contenders, 7)
     rows = [
         [

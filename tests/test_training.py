@@ -25,7 +25,9 @@ def train(*flags, output_dir="out"):
     return read_json(Path(output_dir, "metrics.json"))
 
 
-def test_training_and_prediction_see_the_same_features():
+@pytest.mark.parametrize("rows_at_once", [25, 4_096])
+def test_training_and_prediction_see_the_same_features(rows_at_once, monkeypatch):
+    monkeypatch.setattr("dravida.training.design._ROWS_AT_ONCE", rows_at_once)
     texts = [*inputs_of(sample().train), *TEXTS, "semma semma semma semma", "not good, good padam illa"]
     labels = ["negative", "neutral", "positive"]
     design = Design(texts, negation_factors(labels)).keep_commonest(10**6)
@@ -36,12 +38,14 @@ def test_training_and_prediction_see_the_same_features():
     np.testing.assert_array_equal(model.predict_proba(texts * 20)[-len(texts) :], model.predict_proba(texts))
 
 
-def test_our_svm_finds_liblinears_weights():
+@pytest.mark.parametrize("classes", [3, 19])
+def test_our_svm_finds_liblinears_weights(classes, monkeypatch):
+    monkeypatch.setattr("dravida.training.svm._TOLERANCE", 1e-5)
     features = sparse.random_array((200, 30), density=0.2, format="csr", dtype=np.float32, rng=0)
-    targets = np.arange(200) % 3
+    targets = np.arange(200) % classes
     theirs = LinearSVC(C=0.5, fit_intercept=False, tol=1e-6).fit(features, targets).coef_.T
     np.testing.assert_allclose(
-        fit_svm(features, np.eye(3)[targets], np.full(200, 0.5), np.arange(200), 0), theirs, atol=0.02
+        fit_svm(features, np.eye(classes)[targets], np.full(200, 0.5), np.arange(200), 0), theirs, atol=0.001
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
-from scipy.special import expit, log_softmax
+from scipy.special import expit, softmax
 from threadpoolctl import threadpool_limits
 
 from dravida.evaluation.metrics import headline_of_numbers
@@ -16,10 +16,10 @@ def _loss_and_residual(logits: np.ndarray, targets: np.ndarray) -> tuple[float, 
     """The summed log loss and its slope. `targets` has each row's class, or a truth for each of its labels."""
     if targets.ndim == 2:
         return float((np.logaddexp(0, logits) - logits * targets).sum()), expit(logits) - targets
-    logs, gold = log_softmax(logits, axis=1), (np.arange(len(targets)), targets)
-    residual = np.exp(logs)
+    residual, gold = softmax(logits, axis=1), (np.arange(len(targets)), targets)
+    loss = -np.log(residual[gold].clip(min=np.finfo(residual.dtype).tiny)).sum()
     residual[gold] -= 1
-    return float(-logs[gold].sum()), residual
+    return float(loss), residual
 
 
 def log_loss(logits: np.ndarray, targets: np.ndarray) -> float:
@@ -32,7 +32,7 @@ def fit_calibration(scores: np.ndarray, targets: np.ndarray, mixes: bool = True)
     Without `mixes` it is plain scaling, so that each label keeps its own weights.
     """
     # The floor keeps a handful of rows from flattening or reversing the model; the cap, from claiming certainty.
-    return _fit_mixing(scores, targets, 1, start=2.0, bounds=(1.0, 10.0), penalty=_MIXING_PENALTY if mixes else None)
+    return _fit_mixing(scores, targets, 1, start=2.0, bounds=(1.0, 10.0), penalty=_MIXING_PENALTY if mixes else 0)
 
 
 def fit_stacking(logs: np.ndarray, targets: np.ndarray, members: int) -> tuple[np.ndarray, np.ndarray]:
@@ -48,28 +48,30 @@ def _fit_mixing(
     members: int,
     start: float,
     bounds: tuple[float, float],
-    penalty: float | None,
+    penalty: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`start` and `bounds` are for each member's scale, and `penalty` for the matrix's departure from those."""
+    """`start` and `bounds` are for each member's scale, and `penalty` for departing from those; 0 allows none."""
     count, size = len(scores), scores.shape[1] // members
-    mixing_bounds, penalty = ((None, None), penalty) if penalty else ((0, 0), 0.0)
+    by_member = scores.reshape(count, members, size)
 
     def unpack(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         scales, bias, mixing = np.split(values, [members, members + size])
-        mixing = mixing.reshape(-1, size)
+        mixing = mixing.reshape(-1, size) if penalty else np.zeros(1)
         return np.kron(scales[:, None], np.eye(size)) + mixing, bias, mixing
 
     def loss_and_gradient(values: np.ndarray) -> tuple[float, np.ndarray]:
         matrix, bias, mixing = unpack(values)
-        loss, residual = _loss_and_residual(scores @ matrix + bias, targets)
-        slope = scores.T @ residual
+        logits = scores @ matrix if penalty else np.einsum("rmc,m->rc", by_member, values[:members])
+        logits += bias
+        loss, residual = _loss_and_residual(logits, targets)
         loss += (penalty * (mixing**2).sum() + bias @ bias) / 2
-        by_scale = np.trace(slope.reshape(members, size, size), axis1=1, axis2=2)
-        gradient = [by_scale, residual.sum(0) + bias, (slope + penalty * mixing).ravel()]
+        gradient = [np.einsum("rmc,rc->m", by_member, residual), residual.sum(0) + bias]
+        if penalty:
+            gradient.append((scores.T @ residual + penalty * mixing).ravel())
         return loss / count, np.concatenate(gradient) / count
 
-    first = [start] * members + [0.0] * (size + members * size**2)
-    limits = [bounds] * members + [(None, None)] * size + [mixing_bounds] * (members * size**2)
+    free = size + members * size**2 if penalty else size
+    first, limits = [start] * members + [0.0] * free, [bounds] * members + [(None, None)] * free
     with threadpool_limits(1):  # on arrays this small, BLAS's threads only wait for each other
         return unpack(minimize(loss_and_gradient, first, jac=True, bounds=limits, options={"ftol": 1e-6}).x)[:2]
 
@@ -92,6 +94,6 @@ def tune_decisions(logits: np.ndarray, targets: np.ndarray, metric: str, task: s
     right = shifted.argmax(1) == targets
 
     def top_label_error(scale: float) -> float:
-        return float(np.mean((np.exp(log_softmax(shifted * scale, axis=1).max(1)) - right) ** 2))
+        return float(np.mean((softmax(shifted * scale, axis=1).max(1) - right) ** 2))
 
     return offsets, float(minimize_scalar(top_label_error, bounds=(0.5, 2.0), method="bounded").x)

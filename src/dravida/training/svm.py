@@ -13,6 +13,8 @@ from dravida.models.ngram.compiling import compiled
 
 _MOST_EPOCHS = 50
 _TOLERANCE = 0.01
+_GROUP = 8  # the tolerance holds for every few classes, so that hundreds of easy ones do not hide the hard ones
+_MOST_UNROLLED = 8  # more classes than this go through vector instructions
 
 
 def _epoch(
@@ -24,34 +26,42 @@ def _epoch(
     costs: np.ndarray,
     duals: np.ndarray,
     weights: np.ndarray,
-    classes: tuple[int, ...],
-) -> float:
-    """One pass; gives the mean violation of optimality. A tuple's length is compiled in, so the class loops unroll."""
-    violation = 0.0
-    margins = np.zeros(len(classes), np.float32)
+    unrolled: tuple[int, ...],
+) -> np.ndarray:
+    """One pass; gives each class's mean violation of optimality. The length of `unrolled`, if any, is compiled in."""
+    width, violations = len(unrolled) or weights.shape[1], np.zeros(weights.shape[1])
+    margins = np.zeros(width, np.float32)
     for row in order:
+        its_columns, its_values = columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
         margins[:] = 0
-        length = np.float32(0)
-        for position in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            column, value = np.uint32(columns[position]), values[position]
+        length, rest = np.float32(0), len(its_values) // 4 * 4
+        for first in range(0, rest, 4):  # each addition to a margin waits for the one before, so make fewer
+            a, b = np.uint32(its_columns[first]), np.uint32(its_columns[first + 1])
+            c, d = np.uint32(its_columns[first + 2]), np.uint32(its_columns[first + 3])
+            p, q, r, s = its_values[first], its_values[first + 1], its_values[first + 2], its_values[first + 3]
+            length += p * p + q * q + r * r + s * s
+            for at in range(width):
+                margins[at] += weights[a, at] * p + weights[b, at] * q + weights[c, at] * r + weights[d, at] * s
+        for position in range(rest, len(its_values)):
+            column, value = np.uint32(its_columns[position]), its_values[position]
             length += value * value
-            for label in range(len(classes)):
-                margins[label] += weights[column, label] * value
+            for at in range(width):
+                margins[at] += weights[column, at] * value
         ridge = 0.5 / costs[row]
-        for label in range(len(classes)):
-            aim, dual = 2 * targets[row, classes[label]] - 1, duals[row, label]
+        for label in range(width):
+            aim, dual = 2 * targets[row, label] - 1, duals[row, label]
             change = (aim - margins[label] - ridge * dual) / (length + ridge)
             if abs(aim) == 1 and aim * (dual + change) < 0:  # passing a certain target costs nothing
                 change = -dual
             duals[row, label] += change
-            violation += abs(change) * (length + ridge)
+            violations[label] += abs(change) * (length + ridge)
             margins[label] = change
         if margins.any():
-            for position in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                column, value = np.uint32(columns[position]), values[position]
-                for label in range(len(classes)):
-                    weights[column, label] += margins[label] * value
-    return violation / len(order) / len(classes)
+            for position in range(len(its_values)):
+                column, value = np.uint32(its_columns[position]), its_values[position]
+                for at in range(width):
+                    weights[column, at] += margins[at] * value
+    return violations / len(order)
 
 
 def fit_svm(matrix: Any, targets: np.ndarray, costs: np.ndarray, rows: np.ndarray, seed: int) -> np.ndarray:
@@ -59,14 +69,12 @@ def fit_svm(matrix: Any, targets: np.ndarray, costs: np.ndarray, rows: np.ndarra
 
     `targets` has each row's probability of each class, and `costs` each row's C.
     """
-    blocks, label_count = [], targets.shape[1]
-    for classes in np.array_split(np.arange(label_count), -(-label_count // 8)):
-        generator = np.random.default_rng(seed)
-        weights = np.zeros((matrix.shape[1], len(classes)), np.float32)
-        duals = np.zeros((matrix.shape[0], len(classes)))
-        for _ in range(_MOST_EPOCHS):
-            problem = matrix.indptr, matrix.indices, matrix.data, generator.permutation(rows), targets, costs
-            if compiled(_epoch)(*problem, duals, weights, tuple(classes.tolist())) < _TOLERANCE:
-                break
-        blocks.append(weights)
-    return np.hstack(blocks)
+    generator, count = np.random.default_rng(seed), targets.shape[1]
+    unrolled = (0,) * count if count <= _MOST_UNROLLED else ()
+    weights, duals = np.zeros((matrix.shape[1], count), np.float32), np.zeros(targets.shape)
+    for _ in range(_MOST_EPOCHS):
+        problem = matrix.indptr, matrix.indices, matrix.data, generator.permutation(rows), targets, costs
+        violations = compiled(_epoch)(*problem, duals, weights, unrolled)
+        if max(map(np.mean, np.array_split(violations, -(-count // _GROUP)))) < _TOLERANCE:
+            break
+    return weights
