@@ -135,7 +135,7 @@ class FitCache:
         return self.folder / f"fit-{key}"
 
     def fit(self, recipe: Recipe, data: Dataset, seed: int) -> Fitted:
-        if len(data.labels) < 2 and recipe.family != "corrections":
+        if len(data.labels) < 2 and not recipe.corrects:
             if data.multi_label:
                 raise DravidaError(f"The training rows have only the labels {data.labels}. A model needs at least two.")
             raise DravidaError(f"Every training example has the label {data.labels[0]!r}. A model needs at least two.")
@@ -176,7 +176,7 @@ class FitCache:
         return fitted
 
     def _fit_one(self, recipe: Recipe, data: Dataset, seed: int, folder: Path) -> Fitted:
-        if not recipe.members and recipe.family != "corrections" and plain.STEP not in recipe.steps:
+        if not recipe.members and not recipe.corrects and plain.STEP not in recipe.steps:
             recipe = recipe.changed(steps=[plain.STEP, *recipe.steps])
         learnt = [fingerprints_of(data.train), *inherited(recipe.changed(members=[]), data).values()]
         if recipe.steps:

@@ -35,7 +35,7 @@ def _check_can_learn_sets(recipe: Recipe) -> None:
 
 def check_label_kinds(recipe: Recipe, data: Dataset) -> None:
     for inner in recipe.walk():
-        if inner.family == "corrections" and inner.model and is_multi_label(config_of(inner.model)):
+        if inner.corrects and inner.model and is_multi_label(config_of(inner.model)):
             raise DravidaError(
                 f"{inner.model} is multi-label, and cannot take corrections. Train again without `model=`, with the "
                 "corrected rows as a further `train_file=`."

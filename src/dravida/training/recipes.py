@@ -49,6 +49,11 @@ class Recipe(TextOptions, kw_only=True, frozen=True):
     def changed(self, **fields: object) -> Recipe:
         return msgspec.structs.replace(self, **fields)
 
+    @property
+    def corrects(self) -> bool:
+        """It adjusts a trained classifier, whose labels and text steps stand. It learns every row, without chance."""
+        return self.family == "corrections"
+
     def trainer(self) -> ModuleType:
         """The module with this family's `fit`."""
         return import_module(f"dravida.training.families.{self.family}")

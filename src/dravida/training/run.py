@@ -83,7 +83,7 @@ def _final(
 def _tests_of(
     fits: FitCache, recipe: Recipe, datasets: Iterable[Dataset], options: RunOptions, name: str, count: int
 ) -> list[Predictions]:
-    parts, refit = [], options.refit or recipe.family == "corrections"
+    parts, refit = [], options.refit or recipe.corrects
     for number, data in enumerate(progress(datasets, name, count), 1):
         parts.append(_final(fits, recipe, data, options.seed, refit)[1]["test"])
         say(f"{name} {number}: {data.metric} {headline(parts[-1])[data.metric]:.4f}")
@@ -147,7 +147,7 @@ def run_of(
 def run_recipe(recipe: Recipe, data: Dataset, options: RunOptions, fits: FitCache, command: str = "") -> Run:
     """The model is that of the first seed on the dataset's own split; repeats only add to its scores."""
     check_label_kinds(recipe, data)
-    if recipe.family == "corrections":  # each of them is to be learnt, and nothing is chosen on validation
+    if recipe.corrects:  # each of them is to be learnt, and nothing is chosen on validation
         if options.seeds > 1:
             raise DravidaError("`seeds=` would change nothing: corrections are learnt without chance.")
         data = as_corrections(recipe, data)
