@@ -18,6 +18,8 @@ from dravida.data.files.layout import ReadOptions
 from dravida.data.loading import from_name
 from dravida.formatting import markdown_table
 
+DUEL = ["", "ours, ms", "peer, ms", "our lead"]
+
 
 def corpus(name: str) -> Dataset:
     return from_name(CORPORA[name].task, name, ReadOptions())
@@ -44,6 +46,12 @@ def in_turns(contenders: dict[str, Callable[[], Any]], rounds: int) -> dict[str,
     """Median seconds. Taking turns spreads a noisy machine's slow spells over everyone."""
     times = [{name: seconds(work) for name, work in contenders.items()} for _ in range(rounds)]
     return {name: median(turn[name] for turn in times) for name in contenders}
+
+
+def duel(name: str, ours: Callable[[], Any], peer: Callable[[], Any], rounds: int = 3) -> list[str]:
+    """A row under `DUEL`."""
+    mine, theirs = in_turns({"ours": ours, "peer": peer}, rounds).values()
+    return [name, f"{1000 * mine:,.2f}", f"{1000 * theirs:,.2f}", f"{theirs / mine:.2f}×"]
 
 
 def process(*command: Any, stdin: bytes = b"") -> tuple[float, float, str]:

@@ -3,11 +3,9 @@
 from typing import Any
 
 import fasttext_peer
+import scikit_peer
 from common import corpus, in_turns, scratch_folder, seconds, show
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
-from sklearn.pipeline import make_pipeline
 
 from dravida.data.examples import Dataset, inputs_of, labels_of
 from dravida.training.fit_cache import FitCache
@@ -23,10 +21,7 @@ def train_ours(data: Dataset) -> Any:
 
 def training(data: Dataset) -> tuple[Any, Any]:
     train_ours(corpus("fire2021-kannada")).predict("compile first")
-    peer = make_pipeline(
-        TfidfVectorizer(analyzer="char", ngram_range=(1, 5), min_df=2, sublinear_tf=True),
-        LogisticRegression(max_iter=1000),
-    )
+    peer = scikit_peer.pipeline()
     models = []
     ours = seconds(lambda: models.append(train_ours(data)))
     theirs = seconds(lambda: peer.fit(inputs_of(data.train), labels_of(data.train)))
