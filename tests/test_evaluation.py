@@ -239,3 +239,11 @@ def test_the_report_names_its_run_and_warns_of_a_tiny_split():
         page = html.fromstring(Path(folder, "report.html").read_text())
         assert page.findtext(".//title") == f"{folder}: ngram on sample"
         assert ("train with --folds 5" in page.text_content()) == (not more)
+
+
+@pytest.mark.parametrize("size", [4_000, 40_000])
+def test_the_interval_of_accuracy_is_the_binomials_however_it_is_resampled(size):
+    gold, guesses = np.arange(size) % 3, np.where(np.arange(size) % 4, np.arange(size) % 3, (np.arange(size) + 1) % 3)
+    predictions = Predictions(list("abc"), [Example("", "abc"[label], "") for label in gold], np.eye(3)[guesses])
+    expected = np.array(stats.binom.interval(0.95, size, 0.75)) / size
+    assert split_metrics(predictions, None)["intervals"]["accuracy"] == pytest.approx(expected, abs=0.08 / size**0.5)

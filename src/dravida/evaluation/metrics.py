@@ -3,6 +3,7 @@
 The headline scores are functions of per-class counts, so that a thousand resamples are one matrix product.
 """
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +15,8 @@ from dravida.evaluation.predictions import MULTI_LABEL, Predictions, SetPredicti
 SplitMetrics: TypeAlias = dict[str, Any]  # a `SplitScores`, for code that picks its keys at run time
 
 RESAMPLES = 2_000
-_RESAMPLE_CELLS = 4_000_000
+_CELLS_AT_ONCE = 4_000_000
+_BY_KINDS_FROM = 5_000
 
 
 def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
@@ -76,15 +78,42 @@ def headline(predictions: Predictions) -> dict[str, float]:
     return headline_of_numbers(predictions.gold, predictions.predicted, predictions.task)
 
 
-def bootstrap(predictions: Predictions, resamples: int = RESAMPLES) -> dict[str, np.ndarray]:
-    """The scores of resampled examples (whole sentences for a tagger). Equally long inputs get the same draws."""
-    counts = counts_by_example(predictions.gold, predictions.predicted, predictions.owners, len(predictions.classes))
-    size, generator = counts.shape[0], np.random.default_rng(0)
-    at_once = max(1, _RESAMPLE_CELLS // size)
-    totals = []
-    for start in range(0, resamples, at_once):
-        draws = generator.integers(size, size=(min(at_once, resamples - start), size))
-        totals.append(np.stack([np.bincount(draw, minlength=size) for draw in draws]) @ counts)
+def batch_sizes(count: int, width: int) -> list[int]:
+    at_once = max(1, _CELLS_AT_ONCE // max(1, width))
+    return [min(at_once, count - start) for start in range(0, count, at_once)]
+
+
+def kinds_of_rows(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A specimen of each kind of row, and how many there are of it. Each column holds classes, or sets of them."""
+    if columns[0].ndim == 2:
+        kinds = np.unique(np.packbits(np.hstack(columns), axis=1), axis=0, return_inverse=True)[1]
+    else:
+        kinds = np.ravel_multi_index(columns, [column.max() + 1 for column in columns])
+    return np.unique(kinds, return_index=True, return_counts=True)[1:]
+
+
+def resampled_kinds(sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """How many of each kind every resample takes, in batches. It costs no more for a million rows than a thousand."""
+    generator = np.random.default_rng(0)
+    for count in batch_sizes(RESAMPLES, len(sizes)):
+        yield generator.multinomial(sizes.sum(), sizes / sizes.sum(), count)
+
+
+def _resampled_examples(size: int) -> Iterator[np.ndarray]:
+    generator = np.random.default_rng(0)
+    for count in batch_sizes(RESAMPLES, size):
+        yield np.stack([np.bincount(draw, minlength=size) for draw in generator.integers(size, size=(count, size))])
+
+
+def bootstrap(predictions: Predictions) -> dict[str, np.ndarray]:
+    """The scores of resampled examples (whole sentences for a tagger)."""
+    gold, predicted = predictions.gold, predictions.predicted
+    counts = counts_by_example(gold, predicted, predictions.owners, len(predictions.classes))
+    if predictions.task == "tag" or len(gold) < _BY_KINDS_FROM:
+        totals = [taken @ counts for taken in _resampled_examples(counts.shape[0])]
+    else:
+        specimens, sizes = kinds_of_rows(gold, predicted)
+        totals = [taken @ counts[specimens] for taken in resampled_kinds(sizes)]
     return scores_of_counts(np.concatenate(totals), counts.sum(axis=0), predictions.task)
 
 

@@ -6,12 +6,11 @@ import numpy as np
 from scipy import sparse, stats
 
 from dravida.data.names import label_key
-from dravida.evaluation.metrics import RESAMPLES, counts_by_example, scores_of_counts
-from dravida.evaluation.predictions import MULTI_LABEL, Predictions
+from dravida.evaluation.metrics import batch_sizes, counts_by_example, kinds_of_rows, resampled_kinds, scores_of_counts
+from dravida.evaluation.predictions import Predictions
 
 LEVEL = 0.05
 PERMUTATIONS = 10_000
-_CELLS_AT_ONCE = 4_000_000
 
 
 def spread(runs: list[dict[str, float]], **about: object) -> dict[str, Any]:
@@ -36,16 +35,11 @@ def mcnemar(first: Predictions, second: Predictions) -> float:
     return stats.binomtest(int((right & ~other_right).sum()), disagreements).pvalue if disagreements else 1.0
 
 
-def _batch_sizes(count: int, width: int) -> list[int]:
-    at_once = max(1, _CELLS_AT_ONCE // max(1, width))
-    return [min(at_once, count - start) for start in range(0, count, at_once)]
-
-
 class Pair:
     """Two models' answers on the same examples, in the same order.
 
     Examples with the same gold label and the same two answers are interchangeable. A resample therefore draws only how
-    many of each kind it takes, and costs no more for a million texts than for a thousand.
+    many of each kind it takes.
     """
 
     def __init__(self, first: Predictions, second: Predictions, metric: str) -> None:
@@ -55,13 +49,9 @@ class Pair:
             first.renumbered(first.gold, keys),
             [run.renumbered(run.predicted, keys) for run in (first, second)],
         )
-        if self._task == "tag":  # a sentence is a kind of its own
-            kinds = np.arange(len(first.examples))
-        elif self._task == MULTI_LABEL:
-            kinds = np.unique(np.packbits(np.hstack([gold, *answers]), axis=1), axis=0, return_inverse=True)[1]
-        else:
-            kinds = np.ravel_multi_index((gold, *answers), (len(keys),) * 3)
-        _, specimens, self._sizes = np.unique(kinds, return_index=True, return_counts=True)
+        # A sentence is a kind of its own.
+        columns = [np.arange(len(first.examples))] if self._task == "tag" else [gold, *answers]
+        specimens, self._sizes = kinds_of_rows(*columns)
         self._counts: list[sparse.csr_array] = [
             counts_by_example(gold, answer, first.owners, len(keys))[specimens] for answer in answers
         ]
@@ -76,10 +66,10 @@ class Pair:
 
     def interval(self) -> tuple[float, float]:
         """Of the first score less the second, by a paired percentile bootstrap."""
-        generator, total, gaps = np.random.default_rng(0), self._sizes.sum(), []
-        for size in _batch_sizes(RESAMPLES, len(self._sizes)):
-            taken = generator.multinomial(total, self._sizes / total, size)
-            gaps.append(self._gaps(taken @ self._counts[0], taken @ self._counts[1], self._totals))
+        gaps = [
+            self._gaps(taken @ self._counts[0], taken @ self._counts[1], self._totals)
+            for taken in resampled_kinds(self._sizes)
+        ]
         low, high = np.quantile(np.concatenate(gaps), [LEVEL / 2, 1 - LEVEL / 2])
         return float(low), float(high)
 
@@ -90,7 +80,7 @@ class Pair:
         change, sizes = change[differing], self._sizes[differing]
         observed = abs(self._gaps(self._totals[0], self._totals[1]))
         generator, as_wide = np.random.default_rng(0), 0
-        for size in _batch_sizes(permutations, len(sizes)):
+        for size in batch_sizes(permutations, len(sizes)):
             moved = generator.binomial(sizes, 0.5, (size, len(sizes))) @ change
             gaps = self._gaps(self._totals[0] + moved, self._totals[1] - moved)
             as_wide += int((abs(gaps) >= observed - 1e-12).sum())
