@@ -61,7 +61,8 @@ def _grouping(sample: choose.Columns, by: str | None, per: Period | None) -> tup
 def _label_counts(rows: Mapping[LabelSet, int]) -> Counter[str]:
     counts = Counter[str]()
     for labels, count in rows.items():
-        counts.update(dict.fromkeys(labels, count))
+        for label in labels:
+            counts[label] += count
     return counts
 
 
@@ -102,12 +103,16 @@ def _labels(written: Sequence[Written], column: str, multi_label: bool | None) -
     return list(map(sets.__getitem__, written)), any(isinstance(own, tuple) for own in settled.values())
 
 
+def _score(cell: object) -> float:
+    return cell if isinstance(cell, float) and cell == cell else float(cell_text(cell).replace(",", ".") or 0)
+
+
 def _with_texts(summary: Summary, labels: list[LabelSet], texts: Sequence[str], scores: Iterable[object]) -> Summary:
     own_texts, own_scores = defaultdict(list), defaultdict(list)
     for own, text, score in zip(labels, texts, scores):
         for label in own if text.strip() else ():
             own_texts[label].append(text)
-            own_scores[label].append(float(cell_text(score).replace(",", ".") or 0))
+            own_scores[label].append(_score(score))
     examples = {label: examples_of(own_texts[label], own_scores[label]) for label in summary.labels}
     return replace(summary, words=marking_words(own_texts), examples=examples)
 
@@ -171,7 +176,7 @@ def _summary(table: Table, by: str | None, per: Period | None, day_first: bool |
         summary = replace(summary, period=per, groups=groups if per else sorted(groups, key=lambda group: -group.rows))
     if text:
         score = choose.predicted_columns(sample).get(label)
-        scores = column(score) if score else repeat(0)
+        scores = column(score) if score else repeat(0.0)
         summary = _with_texts(summary, labels, choose.texts_of(list(column(text)), text), scores)
     return summary
 

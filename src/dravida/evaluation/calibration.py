@@ -1,15 +1,18 @@
 """From a model's scores to probabilities that are honest and whose largest is the best guess for the metric."""
 
+from functools import cache
+
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, softmax
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from dravida.evaluation.metrics import headline_of_numbers
 
 _MIXING_PENALTY = 10.0  # against the summed loss, so that little data means little mixing
 _STACKING_PENALTY = 300.0  # higher, because log probabilities range far wider than an SVM's scores
 _PRIOR_POWERS = np.linspace(0, 1, 11)
+_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small fit
 
 
 def _loss_and_residual(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
@@ -72,7 +75,7 @@ def _fit_mixing(
 
     free = size + members * size**2 if penalty else size
     first, limits = [start] * members + [0.0] * free, [bounds] * members + [(None, None)] * free
-    with threadpool_limits(1):  # on arrays this small, BLAS's threads only wait for each other
+    with _thread_pools().limit(limits=1):  # on arrays this small, BLAS's threads only wait for each other
         return unpack(minimize(loss_and_gradient, first, jac=True, bounds=limits, options={"ftol": 1e-6}).x)[:2]
 
 

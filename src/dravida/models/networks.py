@@ -71,7 +71,8 @@ class NetworkModel(Model):
         batches = list(length_batches(items, self.batch_pieces, self.pads))
         outputs = self._map(lambda batch: self.logits(collate([items[at] for at in batch], self.pad_id)), batches)
         results: dict[int, np.ndarray] = {}
-        for batch, rows in zip(batches, tqdm(outputs, "Predicting", len(batches), False, delay=5, disable=None)):
+        quiet = len(batches) == 1 or None  # making a bar takes a third as long as a small network's one answer
+        for batch, rows in zip(batches, tqdm(outputs, "Predicting", len(batches), False, delay=5, disable=quiet)):
             results.update(zip(batch, rows))
         return [results[index] for index in range(len(items))]
 

@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from dravida.text.limits import MAX_CHARACTERS
 from dravida.text.normalization import normalize
@@ -34,21 +35,18 @@ def marking_words(texts: Mapping[str, Sequence[str]]) -> dict[str, list[tuple[st
     They are ranked by the z-score of the log odds ratio, so that neither rare words nor merely common ones lead.
     """
     samples = {label: _sampled(rows) for label, rows in texts.items()}
-    counts = {label: Counter(word for text in rows for word in _words(text)) for label, rows in samples.items()}
+    counts = {label: Counter(chain.from_iterable(map(_words, rows))) for label, rows in samples.items()}
     everywhere, total = sum(counts.values(), Counter[str]()), sum(map(len, samples.values()))
     marking = {}
     for label, own in counts.items():
         size, scored = len(samples[label]), []
         for word, count in own.items():
             elsewhere = everywhere[word] - count
+            if count == 1 or total == size or count * (total - size) < _LEAST_RATIO * elsewhere * size:
+                continue
             cells = [cell + 0.5 for cell in (count, size - count, elsewhere, total - size - elsewhere)]
             z = math.log(cells[0] * cells[3] / (cells[1] * cells[2])) / math.sqrt(sum(1 / cell for cell in cells))
-            if (
-                count > 1
-                and z > _LEAST_Z
-                and count * (total - size) >= _LEAST_RATIO * elsewhere * size
-                and total > size
-            ):
+            if z > _LEAST_Z:
                 scored.append((-z, word, count / size))
         marking[label] = [(word, share) for _, word, share in sorted(scored)[:_WORDS]]
     return marking

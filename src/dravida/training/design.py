@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
+from operator import iadd
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -99,9 +100,7 @@ class Design:
     def __init__(self, texts: list[str], negation: np.ndarray) -> None:
         """`negation` has a factor for each label. Call `keep` or `keep_commonest` next."""
         self.negation, self._texts = negation, texts
-        self.frequency = np.zeros(kernels.BUCKETS)
-        for counts in self._in_shares(lambda units: units.of_texts.sum(axis=0) @ units.features):
-            self.frequency += counts
+        self.frequency = reduce(iadd, self._in_shares(lambda units: units.of_texts.sum(axis=0) @ units.features))
 
     def _in_shares(self, work: Callable[[_Units], Result]) -> Iterator[Result]:
         shares = [self._texts[first : first + _ROWS_AT_ONCE] for first in range(0, len(self._texts), _ROWS_AT_ONCE)]
@@ -112,12 +111,12 @@ class Design:
         text_count = len(self._texts)
         buckets = np.flatnonzero(self.frequency >= (1 if text_count < _KEEP_SINGLETONS_BELOW else 2))
         buckets = np.sort(buckets[np.argsort(-self.frequency[buckets], kind="stable")[:most]])
-        idf = 1 + np.log((1 + text_count) / (1 + self.frequency[buckets].clip(max=text_count)))
+        idf = 1 + np.log((1 + text_count) / (1 + self.frequency[buckets].astype(np.int64).clip(max=text_count)))
         return self.keep(buckets, idf.astype(np.float16))
 
     def keep(self, buckets: np.ndarray, idf: np.ndarray) -> "Design":
         self.buckets, self.idf = buckets, idf
-        most_entries = int(self.frequency[buckets].sum()) + len(self._texts)
+        most_entries = int(self.frequency[buckets].sum(dtype=np.int64)) + len(self._texts)
 
         def matrix(factor: float) -> sparse.csr_array:
             work = partial(_rows, buckets=buckets, idf=idf.astype(np.float32), negation=factor)

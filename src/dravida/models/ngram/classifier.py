@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -16,6 +16,9 @@ from dravida.models.ngram.characters import Texts
 from dravida.models.ngram.scoring import Scorer, Weights, bucket_flags
 from dravida.text import plain
 from dravida.text.limits import MAX_CHARACTERS
+
+if TYPE_CHECKING:
+    import pyarrow
 
 
 class NgramClassifier(Classifier):
@@ -77,9 +80,10 @@ class NgramClassifier(Classifier):
 
 def scorable(texts: str | Iterable[str]) -> Texts:
     """The checked texts. Sound Arrow strings stay as they are, since making Python's would cost as much as scoring."""
-    if type(texts).__name__ == "StringArray" and type(texts).__module__.startswith("pyarrow"):
-        strings: Texts = texts
-        if not isinstance(strings, list) and len(strings) and not strings.null_count:
+    if type(texts).__name__ in ("StringArray", "LargeStringArray") and type(texts).__module__.startswith("pyarrow"):
+        strings = cast("pyarrow.StringArray", texts)
+        if len(strings) and not strings.null_count and strings.get_total_buffer_size() < 2**31:
+            strings = strings if strings.type == "string" else strings.cast("string")  # as for pandas and Polars
             offsets = np.frombuffer(strings.buffers()[1], np.int32, len(strings) + 1, 4 * strings.offset)
             if np.diff(offsets).max() <= MAX_CHARACTERS:
                 return strings
