@@ -44,10 +44,16 @@ recipes:
     family: ensemble
     members: [labse, *respelled]
     settings: {strategy: fitted, tune_offsets: true}
+  labse-dravidian:
+    description: All of LaBSE, starting from sentiment-large's encoder, which knows code-mixed comments already.
+    extends: labse
+    model: sentiment-large
+    settings: {layers: null, fewest_epochs: 1, head_learning_rate: 1.0e-3}
+    training: {learning_rate: 6.0e-5}
   best:
-    description: Our most accurate classifier. LaBSE, the n-gram model and the character CNN, weighted on validation.
-    extends: labse-ngram
-    members: [labse, *respelled, character-cnn]
+    description: Our most accurate classifier. Fine-tuned LaBSE, the n-gram model and transfer, stacked on validation.
+    extends: ngram-transfer
+    members: [labse-dravidian, *respelled, transfer]
   cascade:
     description: The n-gram model answers where it is confident, and an encoder takes the rest.
     family: ensemble

@@ -39,7 +39,7 @@ def _encoder_operations(recipe: Recipe, settings: EncoderSettings, data: Dataset
     except AttributeError:
         return 0  # an unusual architecture, of which we can say nothing
     pieces = sum(min(2 + len(row.text) / _CHARACTERS_A_PIECE, settings.max_length or 512) for row in data.train)
-    epochs = _epochs(recipe, encoder.default_epochs(len(data.train)))
+    epochs = _epochs(recipe, encoder.default_epochs(len(data.train), settings))
     return weights * pieces * (2 + epochs / 4 if settings.frozen else 6 * epochs)
 
 

@@ -105,6 +105,7 @@ class EncoderSettings(NetworkSettings, kw_only=True, frozen=True):
     head: Annotated[Literal["linear", "mean", "deep", "bilstm"], about("linear is the standard one")] = "linear"
     head_dropout: Annotated[Dropout, about("of a head other than linear")] = 0.1
     head_learning_rate: Annotated[Positive | None, about("likewise; by default the encoder's rate")] = None
+    fewest_epochs: Annotated[Count, about("without num_train_epochs; a small corpus gets up to 10")] = 3
     layers: Layers = None
     max_length: MaxLength = None
     lora: Annotated[bool, about("train low-rank adapters in place of the weights")] = False

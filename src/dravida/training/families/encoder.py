@@ -91,9 +91,9 @@ def _auxiliary_items(request: FitRequest[EncoderSettings], model: EncoderModel) 
     return items
 
 
-def default_epochs(example_count: int) -> int:
-    """Three epochs of a small corpus are too few steps to learn anything."""
-    return min(max(3, math.ceil(_FEWEST_EXAMPLES_SEEN / example_count)), 10)
+def default_epochs(example_count: int, settings: EncoderSettings) -> int:
+    """A few epochs of a small corpus are too few steps to learn anything."""
+    return max(settings.fewest_epochs, min(math.ceil(_FEWEST_EXAMPLES_SEEN / example_count), 10))
 
 
 def fit(request: FitRequest[EncoderSettings]) -> Fitted:
@@ -110,7 +110,7 @@ def fit(request: FitRequest[EncoderSettings]) -> Fitted:
         )
     defaults = encoder_defaults(transformer, request.recipe.training)
     defaults["learning_rate"] = _LORA_LEARNING_RATE if settings.lora else _LEARNING_RATE
-    defaults["num_train_epochs"] = default_epochs(len(train))
+    defaults["num_train_epochs"] = default_epochs(len(train), settings)
 
     network = _HeadOnCachedOutputs(model.network) if settings.frozen else model.network
     if settings.freeze_layers:

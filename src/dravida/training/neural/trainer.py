@@ -77,6 +77,16 @@ class _Trainer(transformers.Trainer):
                 optimizer.add_param_group(group | {"params": moved, "lr": self.head_learning_rate})
         return optimizer
 
+    def _clip_grad_norm(self, model: torch.nn.Module) -> torch.Tensor:
+        """On a CPU the stock one reads the gradients on one core, and rewrites them. The optimiser can scale them."""
+        optimizer = getattr(self.optimizer, "optimizer", self.optimizer)
+        if not (self.args.use_cpu and optimizer.defaults.get("fused")):
+            return super()._clip_grad_norm(model)
+        gradients = [weight.grad.ravel() for weight in model.parameters() if weight.grad is not None]
+        norm = torch.stack([gradient @ gradient for gradient in gradients]).sum().sqrt()
+        optimizer.grad_scale = (norm / self.args.max_grad_norm).clamp(min=1)
+        return norm
+
     def _save_checkpoint(self, *args: Any, **options: Any) -> None:
         with writing("a checkpoint"):
             super()._save_checkpoint(*args, **options)
