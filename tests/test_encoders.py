@@ -254,3 +254,15 @@ def test_a_wide_encoder_predicts_in_bf16_and_keeps_its_own_weights(zoo, monkeypa
     assert 0 < np.abs(model.predict_proba(TEXTS) - exact).max() < 0.03
     model.save_pretrained("again")
     torch.testing.assert_close(dravida.load("again").network.state_dict(), weights, atol=0, rtol=0)
+
+
+def test_the_optimiser_clips_gradients_as_the_trainer_would(zoo, monkeypatch):
+    def weights(limit):
+        # A large epsilon keeps Adam from undoing the scale.
+        options = {"max_steps": 3, "learning_rate": 0.1, "adam_epsilon": 1.0, "eval_strategy": "no"}
+        return dravida.train(model=str(zoo["base"]), max_grad_norm=limit, **options).model.network.state_dict()
+
+    ours, unclipped = weights(0.05), weights(0)
+    monkeypatch.delattr("dravida.training.neural.trainer._Trainer._clip_grad_norm")
+    torch.testing.assert_close(ours, weights(0.05))
+    assert not torch.allclose(*(each["transformer.classifier.bias"] for each in (ours, unclipped)), atol=1e-4)
