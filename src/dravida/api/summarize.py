@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from pathlib import Path
 from typing import Any
 
@@ -107,14 +107,13 @@ def _score(cell: object) -> float:
     return cell if isinstance(cell, float) and cell == cell else float(cell_text(cell).replace(",", ".") or 0)
 
 
-def _with_texts(summary: Summary, labels: list[LabelSet], texts: Sequence[str], scores: Iterable[object]) -> Summary:
-    own_texts, own_scores = defaultdict(list), defaultdict(list)
+def _with_texts(summary: Summary, labels: list[LabelSet], texts: Sequence[str], scores: Iterable[float]) -> Summary:
+    scored: dict[str, dict[str, float]] = defaultdict(dict)
     for own, text, score in zip(labels, texts, scores):
         for label in own if text.strip() else ():
-            own_texts[label].append(text)
-            own_scores[label].append(_score(score))
-    examples = {label: examples_of(own_texts[label], own_scores[label]) for label in summary.labels}
-    return replace(summary, words=marking_words(own_texts), examples=examples)
+            scored[label][text] = score
+    examples = {label: examples_of(scored[label]) for label in summary.labels}
+    return replace(summary, words=marking_words(scored), examples=examples)
 
 
 def _group_names(
@@ -132,7 +131,7 @@ def _group_names(
 
 def _groups(names: list[str], labels: list[LabelSet], order: list[str]) -> list[Group]:
     grouped: dict[str, dict[LabelSet, int]] = defaultdict(dict)
-    for (name, label), rows in Counter(pair for pair in zip(names, labels) if pair[1]).items():
+    for (name, label), rows in Counter(compress(zip(names, labels), labels)).items():
         grouped[name or _BLANK][label] = rows
     return [_group(name, counts, order) for name, counts in sorted(grouped.items())]
 
@@ -176,7 +175,7 @@ def _summary(table: Table, by: str | None, per: Period | None, day_first: bool |
         summary = replace(summary, period=per, groups=groups if per else sorted(groups, key=lambda group: -group.rows))
     if text:
         score = choose.predicted_columns(sample).get(label)
-        scores = column(score) if score else repeat(0.0)
+        scores = map(_score, column(score)) if score else repeat(0.0)
         summary = _with_texts(summary, labels, choose.texts_of(list(column(text)), text), scores)
     return summary
 

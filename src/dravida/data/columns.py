@@ -33,7 +33,9 @@ def asked_column(columns: Columns, name: str) -> str:
 
 def filled_cells(cells: Iterable[Any]) -> list[Any]:
     """A sample: the first that hold anything, however far down."""
-    filled = (cell for cell in cells if cell is not None and (is_nested(cell) or cell_text(cell).strip()))
+    filled = (
+        cell for cell in cells if (cell.strip() if type(cell) is str else is_nested(cell) or cell_text(cell).strip())
+    )
     return list(islice(filled, SAMPLE_ROWS))
 
 
@@ -70,7 +72,8 @@ def texts_of(cells: Sequence[Any], column: str) -> Sequence[str]:
 def check_not_printed(cells: Sequence[object], column: str, lists_too: bool = True) -> None:
     """A table of nested values that was saved as CSV has them printed in its cells. One such cell may be a comment."""
     texts = [cell for cell in filled_cells(cells[:SAMPLE_ROWS]) if isinstance(cell, str)]
-    printed = [text for text in texts if _PRINTED_DICTIONARY.fullmatch(text) or (lists_too and cell_list(text))]
+    bracketed = (text for text in texts if "[" in text or "{" in text)
+    printed = [text for text in bracketed if _PRINTED_DICTIONARY.fullmatch(text) or (lists_too and cell_list(text))]
     if len(printed) > max(1, len(texts) / 2):
         raise DravidaError(
             f"Column {column!r} holds printed lists or dictionaries, not texts ({printed[0]:.60}). Use the JSON that "
