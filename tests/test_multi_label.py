@@ -84,7 +84,7 @@ def test_the_other_networks_and_best(zoo, hub):
         dravida.train(TRAIN, model=serve_encoder(hub), lora=True, adapter=True, focal_gamma=2, **small),
         dravida.train(TRAIN, "tulu-bilstm-attention", hidden_size=8, label_smoothing_factor=0.1, **small),
         dravida.train(TRAIN, "ngram-transfer"),
-        dravida.train(TRAIN, "best", model=zoo["base"], hidden_size=8, refit=True, **small),
+        dravida.train(TRAIN, "best", model=zoo["base"], refit=True, **small),
     ]
     for number, run in enumerate(runs):
         run.save(str(number))

@@ -106,7 +106,7 @@ def test_an_ensemble_with_an_encoder_refits(zoo):
         "--refit",
         "--load_best_model_at_end",
     )
-    assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram", "characters"]
+    assert [member.family for member in dravida.load("out").members] == ["encoder", "ngram", "transfer"]
 
 
 @pytest.mark.parametrize("order", ["random", "group_by_length"])
