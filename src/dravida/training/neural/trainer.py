@@ -79,7 +79,7 @@ class _Trainer(transformers.Trainer):
 
     def _clip_grad_norm(self, model: torch.nn.Module) -> torch.Tensor:
         """On a CPU the stock one reads the gradients on one core, and rewrites them. The optimiser can scale them."""
-        optimizer = getattr(self.optimizer, "optimizer", self.optimizer)
+        optimizer: Any = getattr(self.optimizer, "optimizer", self.optimizer)
         if not (self.args.use_cpu and optimizer.defaults.get("fused")):
             return super()._clip_grad_norm(model)
         gradients = [weight.grad.ravel() for weight in model.parameters() if weight.grad is not None]
