@@ -12,6 +12,7 @@ from support import FAST, TEXTS, build_encoder, dravida_command, read_json, refu
 import dravida
 from dravida.data.examples import inputs_of, labels_of
 from dravida.errors import DravidaError
+from dravida.models.layers import PoolingHead
 from dravida.models.networks import collate
 from dravida.models.onnx.conversion import to_onnx
 from dravida.training.neural.dropout import dropout
@@ -266,3 +267,16 @@ def test_the_optimiser_clips_gradients_as_the_trainer_would(zoo, monkeypatch):
     monkeypatch.delattr("dravida.training.neural.trainer._Trainer._clip_grad_norm")
     torch.testing.assert_close(ours, weights(0.05))
     assert not torch.allclose(*(each["transformer.classifier.bias"] for each in (ours, unclipped)), atol=1e-4)
+
+
+def test_the_bilstm_head_soon_learns_from_states_that_are_much_alike():
+    torch.manual_seed(0)
+    gold, mask = torch.arange(32) % 4, torch.ones(32, 4, dtype=torch.long)
+    states = torch.randn(32) + 0.2 * torch.randn(4, 32)[gold, None] + 0.2 * torch.randn(32, 4, 32)
+    head = PoolingHead("bilstm", 32, 4, dropout=0.5)
+    optimiser = torch.optim.Adam(head.parameters(), 1e-3)
+    for _ in range(15):
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(head(states, mask), gold).backward()
+        optimiser.step()
+    assert torch.nn.functional.cross_entropy(head.eval()(states, mask), gold) < np.log(4) / 2

@@ -27,6 +27,20 @@ def dense_stack(sizes: list[int], outputs: int, dropout: float) -> nn.Sequential
     return nn.Sequential(*layers, nn.Dropout(dropout), nn.Linear(sizes[-1], outputs))
 
 
+def _start_as_keras_does(head: nn.Module) -> None:
+    """From PyTorch's smaller weights and half-shut forget gates, little signal gets through five layers."""
+    for name, weight in head.named_parameters():
+        if "weight_hh" in name:
+            nn.init.orthogonal_(weight)
+        elif "weight" in name:
+            nn.init.xavier_uniform_(weight)
+        else:
+            nn.init.zeros_(weight)
+        if "bias_ih" in name:
+            _, forget_gate, _, _ = weight.detach().chunk(4)
+            forget_gate.fill_(1)
+
+
 class PoolingHead(nn.Module):
     """An encoder's head other than its standard one: `mean`, `deep` or `bilstm`."""
 
@@ -36,11 +50,16 @@ class PoolingHead(nn.Module):
         sizes = {"mean": [width], "deep": [width, 512, 256], "bilstm": [400, 128, 64]}[kind]
         shapes = [(width, 200), (400, 100)] if kind == "bilstm" else []
         self.recurrent = nn.ModuleList(nn.LSTM(*shape, batch_first=True, bidirectional=True) for shape in shapes)
-        self.dense = dense_stack(sizes, outputs, dropout)
+        # After the LSTMs, dropout's noise drowns the differences between texts, and the head learns only the majority.
+        self.state_dropout = nn.Dropout(dropout)
+        self.dense = dense_stack(sizes, outputs, 0 if shapes else dropout)
+        if shapes:
+            _start_as_keras_does(self)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         if self.kind != "bilstm":
             return self.dense(mean_pool(states, mask))
+        states = self.state_dropout(states)
         with torch.autocast(states.device.type, enabled=False):
             for layer in self.recurrent:
                 states = run_recurrent(layer, states.float(), mask)

@@ -46,7 +46,8 @@ recipes:
     model: FacebookAI/xlm-roberta-base
     dataset: fire2021-kannada
     steps: [drop_emoji, drop_punctuation]
-    # The paper's one rate, 1e-3, would wreck an unfrozen encoder, so only the head gets it. It gives no epoch count.
+    # The paper's one rate, 1e-3, would wreck an unfrozen encoder, so only the head gets it. It gives no epoch count,
+    # and no place for the dropout: ours is on the encoder's outputs.
     settings: {head: bilstm, head_dropout: 0.5, max_length: 200, head_learning_rate: 1.0e-3}
     training: {learning_rate: 3.0e-5, per_device_train_batch_size: 64, num_train_epochs: 8}
   bilstm-mbert:
