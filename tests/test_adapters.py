@@ -80,3 +80,12 @@ def test_fine_tuning_starts_from_an_adapter_s_weights(hub, zoo, capsys, within_e
     assert len(ours) == 1 and torch.equal(ours[0].output.dense.weight, theirs[0].output.dense.weight)
     assert model.provenance.base_model == "some/encoder" and "Outside data" in model.provenance.notes[0]
     assert "Hub id" in refusal(capsys, "train", "classify", "--recipe", "labse-adapter", "--model", start)
+
+
+@pytest.mark.parametrize(
+    ("command", "start", "family"),
+    [(["adapt"], "sentiment-large", "ensemble"), (["classify", "--recipe", "labse"], "sentiment", "ngram")],
+)
+def test_a_ready_model_that_is_no_encoder_is_not_sought_on_the_hub(capsys, command, start, family):
+    message = refusal(capsys, "train", *command, "--model", start, "--dataset", "sample", "--output_dir", "out")
+    assert f"{start}: its family is {family}" in message

@@ -19,6 +19,7 @@ from dravida.models.encoder import (
     loading,
 )
 from dravida.models.layers import PoolingHead
+from dravida.models.locating import config_of
 from dravida.models.pieces import with_our_normalizer
 
 
@@ -27,6 +28,8 @@ def pretrained_config(name: str, layers: int | None) -> PreTrainedConfig:
     if layers is not None and layers < 1:
         raise DravidaError("`layers=` must be at least 1.")
     with loading(f"the encoder {name}"):
+        if "family" in (saved := config_of(name)) and "model_type" not in saved:
+            raise DravidaError(f"its family is {saved['family']}. Name an encoder such as sentence-transformers/LaBSE.")
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     if layers and layers < config.num_hidden_layers:
         config.num_hidden_layers = layers
